@@ -1,0 +1,1 @@
+"""Timings beside the peers. Run `make benchmark`, or `make benchmark ONLY="enumeration"`."""

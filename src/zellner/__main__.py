@@ -1,0 +1,3 @@
+from zellner.cli import run
+
+run()

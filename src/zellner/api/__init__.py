@@ -1,0 +1,1 @@
+"""The public functions: they check options, and join names to numbers."""

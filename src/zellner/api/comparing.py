@@ -1,0 +1,119 @@
+"""`compare`: weigh every subset of a formula's terms."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from zellner.api.inputs import prepare
+from zellner.design.model import Model
+from zellner.errors import DataError, FormulaError, check_choice, check_count, counted, listing, quoted
+from zellner.priors import models as model_priors
+from zellner.priors.models import ModelPrior
+from zellner.priors.slopes import SlopePrior, slope_prior
+from zellner.results.base import Origin
+from zellner.results.comparison import Comparison
+from zellner.runtime.tasks import check_executor
+from zellner.space.enumeration import enumerate_models
+from zellner.space.posterior import Contest, Posterior
+from zellner.space.structure import Space
+
+MAX_TOP = 2**22
+
+
+def compare(
+    formula: str,
+    data: Any,
+    *,
+    prior: str | SlopePrior = "jzs",
+    model_prior: str | ModelPrior = "beta_binomial(1, 1)",
+    always: str | Iterable[str] = (),
+    always_prior: str = "flat",
+    max_size: int | None = None,
+    weights: Any = None,
+    top: int = 1000,
+    method: str = "auto",
+    seed: int | None = None,
+    executor: Any = None,
+) -> Comparison:
+    """Weigh every subset of the formula's terms, and find which terms matter.
+
+    Args:
+        formula: The full model, as in R: "y ~ a + b", or "y ~ ." for every other column.
+        data: A path, a pandas or polars frame, or a mapping of arrays.
+        prior: The prior on slopes, such as "jzs" or "jzs(r=0.5)".
+        model_prior: "uniform", "bernoulli(0.2)" or "beta_binomial(1, 1)".
+        always: Terms that every model holds.
+        always_prior: "flat" treats those like the intercept; "shared" puts them under the slopes' prior.
+        max_size: The most terms in a model, besides those in `always`.
+        weights: A column's name, or an array, of precisions.
+        top: How many of the best models to list. Inclusion probabilities use all models.
+        method: "enumerate", "search", or "auto" to enumerate while that is quick.
+        seed: Fixes the search, and the draws behind intervals.
+        executor: A Dask client or any `concurrent.futures.Executor`. The default is threads on all cores.
+    """
+    on_slopes, on_models = slope_prior(prior), model_priors.model_prior(model_prior)
+    check_choice("method", method, ("auto", "enumerate"))
+    check_count("top", top, most=MAX_TOP)
+    check_executor(executor)
+    (model,) = prepare([formula], data, always, always_prior, weights)
+    space, notes = _space(model, on_models, max_size)
+    posterior = enumerate_models(Contest(space, model.regression, on_slopes), top, executor)
+    _check_fit(model, posterior)
+    options = {
+        "prior": str(on_slopes),
+        "model_prior": str(on_models),
+        "method": "enumerate",
+        "max_size": max_size,
+    }
+    return Comparison(Origin(formula, model, options, notes), posterior)
+
+
+def _space(model: Model, prior: ModelPrior, max_size: int | None) -> tuple[Space, tuple[str, ...]]:
+    model.require_intercept()
+    labels = [term.label for term in model.free]
+    if not labels:
+        raise FormulaError(
+            " ".join(["The formula has no terms to compare. Add predictors.", *model.dataset.notes, *model.notes])
+        )
+    for term in model.free:
+        if term.borrows_from:
+            raise FormulaError(
+                f"{quoted(term.label)} overlaps {quoted(term.borrows_from)}. Add their lower-order terms too."
+            )
+    widths = np.array([len(term.columns) for term in model.free])
+    model.require_rows(1 + model.always_columns + int(widths.min()))
+    held, max_columns = model.always_columns * model.shared, model.regression.effective_rows - 2
+    size = len(labels) if max_size is None else min(check_count("max_size", max_size), len(labels))
+    notes = [
+        f"These columns are linearly dependent, so models that hold them all get prior zero: {model.names(places)}."
+        for places in model.dependent_sets[:10]
+    ]
+    if held + np.sort(widths)[-size:].sum() > max_columns:
+        notes.append(
+            f"With {model.regression.rows} rows, model size is capped at {counted(max_columns - held, 'column')}."
+        )
+    space = Space(
+        widths=widths,
+        needs=model.needs,
+        states=np.zeros(len(labels), np.int8),
+        log_odds=prior.log_odds(labels),
+        by_size=prior.by_size(len(labels)),
+        max_size=min(size, max_columns - held),
+        max_columns=max_columns,
+        held=held,
+        tolerance=model.tolerance,
+        has_dependent_sets=bool(model.dependent_sets),
+    )
+    return space, tuple(notes)
+
+
+def _check_fit(model: Model, posterior: Posterior) -> None:
+    """With more columns than rows, a perfect fit by a few of them shows only now."""
+    best = posterior.top.models[0]
+    spare_rows = posterior.contest.space.max_columns - posterior.contest.space.columns(best[None]).sum()
+    if posterior.top.unexplained[0] < model.tolerance**2 and spare_rows > 0:
+        terms = listing(term.label for term, held in zip(model.free, best, strict=True) if held)
+        raise DataError(
+            f"{terms} fit the response perfectly ({model.dataset.response}). Take one out of the predictors."
+        )

@@ -1,0 +1,158 @@
+"""Read a table once for one or more formulas, so that all their models use the same rows."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from zellner import syntax
+from zellner.design import passes, variables
+from zellner.design.coding import CodedTerm, Coding, Column
+from zellner.design.formula import Formula, Term, parse_formula
+from zellner.design.screening import unusable_columns
+from zellner.errors import DataError, FormulaError, OptionError, listing, quoted, suggestion
+from zellner.reading.table import Block, Dates, Labels, Request, Table, missing
+from zellner.summary.rows import Summary
+from zellner.syntax import Call, Name, Node
+
+
+@dataclass(frozen=True)
+class CodedFormula:
+    intercept: bool
+    always: tuple[CodedTerm, ...]
+    free: tuple[CodedTerm, ...]
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """The summary's columns are `columns`, the last of which is the response."""
+
+    rows: passes.Rows
+    coding: Coding
+    columns: tuple[Column, ...]
+    summary: Summary
+    formulas: tuple[CodedFormula, ...]
+    rows_read: int
+    missing: Counter[str]
+    notes: tuple[str, ...]
+
+    @cached_property
+    def places(self) -> dict[Column, int]:
+        return {column: place for place, column in enumerate(self.columns)}
+
+    @property
+    def response(self) -> str:
+        return self.coding.label(self.columns[-1])
+
+
+def load(table: Table, texts: Sequence[str], always: str | Iterable[str] = (), weights: str | None = None) -> Dataset:
+    """The first formula names the response; the others may leave it out."""
+    if weights is not None and weights not in table.names:
+        raise OptionError(f"There is no column {quoted(weights)} for the weights. {suggestion(weights, table.names)}")
+    weighting = [] if weights is None else [weights]
+    response, formulas = _parse(texts, table.names, weighting)
+    forced = _forced(always, table.names, [*weighting, *variables.columns_of(response)])
+    named = {name for formula in (*formulas, *forced) for name in formula.named}
+    always_terms = [term for formula in forced for term in formula.terms]
+    term_lists = [_with_forced(formula.terms, always_terms) for formula in formulas]
+
+    used = _variables(term_lists)
+    head = table.head(request_for([*used, response], weighting))
+    left_out = unusable_columns(table, head, [name for name in head.columns if name != weights and name not in named])
+    if left_out:
+        barred = set(map(Name, left_out))
+        term_lists = [[[t for t in terms if barred.isdisjoint(t)] for terms in pair] for pair in term_lists]
+        used = _variables(term_lists)
+    _check_response(response, head)
+
+    rows = passes.Rows(table, request_for([*used, response], weighting), weights)
+    coding = passes.learn(rows, [*used, response], _factors(rows, used, head))
+    coded = []
+    for formula, (held, free) in zip(formulas, term_lists, strict=True):
+        terms = coding.code([*held, *free], formula.intercept)
+        coded.append(CodedFormula(formula.intercept, tuple(terms[: len(held)]), tuple(terms[len(held) :])))
+    slopes = dict.fromkeys(column for each in coded for term in each.always + each.free for column in term.columns)
+    columns: tuple[Column, ...] = (*slopes, ((response, None),))
+    harvest = passes.reduce_rows(rows, coding, columns)
+
+    notes = [*table.notes, *(note for levels in coding.levels.values() for note in levels.notes)]
+    if left_out:
+        notes.append(f"Left out of '.': {listing(f'{name} ({reason})' for name, reason in left_out.items())}.")
+    notes += [
+        f"{name} is missing in {count:,} of {harvest.rows_read:,} rows; leave it out to keep more of them."
+        for name, count in harvest.missing.items()
+        if 2 * count > harvest.rows_read and name not in variables.columns_of(response)
+    ]
+    summary = harvest.summaries[None]
+    return Dataset(rows, coding, columns, summary, tuple(coded), harvest.rows_read, harvest.missing, tuple(notes))
+
+
+def request_for(used: Iterable[Node], others: Iterable[str] = ()) -> Request:
+    names, categorical = {}, set()
+    for variable in used:
+        names.update(dict.fromkeys(variables.columns_of(variable)))
+        if isinstance(variable, Call) and variables.is_factor(variable) and isinstance(variable.arguments[0], Name):
+            categorical.add(variable.arguments[0].text)
+    return Request(tuple(names | dict.fromkeys(others)), frozenset(categorical))
+
+
+def _parse(texts: Sequence[str], names: list[str], weighting: list[str]) -> tuple[Node, list[Formula]]:
+    first = parse_formula(texts[0], names, weighting)
+    if first.response is None:
+        raise FormulaError(f"The formula {quoted(texts[0])} has no response. Write it as 'y ~ a + b'.")
+    others = [parse_formula(text, names, [*weighting, *variables.columns_of(first.response)]) for text in texts[1:]]
+    if any(other.response not in (None, first.response) for other in others):
+        raise FormulaError(f"Both formulas must have the same response, {quoted(variables.label(first.response))}.")
+    return first.response, [first, *others]
+
+
+def _forced(always: str | Iterable[str], names: list[str], spoken_for: list[str]) -> list[Formula]:
+    """Each entry is a column's name or a piece of formula."""
+    if not isinstance(always, Iterable):
+        raise OptionError(f"always must be a term or a list of terms, not {quoted(always)}.")
+    entries = [always] if isinstance(always, str) else list(always)
+    return [parse_formula(syntax.tick(e) if e in names else e, names, spoken_for) for e in entries]
+
+
+def _with_forced(terms: Sequence[Term], always: Sequence[Term]) -> list[list[Term]]:
+    """The forced terms, with the lower-order terms that they need, and then the free ones."""
+    forced = {frozenset(term): term for term in always}
+    interactions = [key for key in forced if len(key) > 1]
+    held = {frozenset(t): t for t in terms if frozenset(t) in forced or any(set(t) < key for key in interactions)}
+    held = held | {key: term for key, term in forced.items() if key not in held}
+    return [sorted(held.values(), key=len), [term for term in terms if frozenset(term) not in held]]
+
+
+def _variables(term_lists: list[list[list[Term]]]) -> list[Node]:
+    return list(dict.fromkeys(v for pair in term_lists for terms in pair for term in terms for v in term))
+
+
+def _check_response(response: Node, head: Block) -> None:
+    if isinstance(response, Name):
+        try:
+            variables.numbers(response, head, {})
+        except DataError as error:
+            raise DataError(f"The response {error} Choose a numeric response.") from None
+    elif variables.is_factor(response) or (isinstance(response, Call) and response.function == "poly"):
+        raise FormulaError(f"The response must be one numeric column, not {quoted(variables.label(response))}.")
+
+
+def _factors(rows: passes.Rows, used: Sequence[Node], head: Block) -> list[Node]:
+    kinds = {v.text: _kind(head.columns[v.text]) for v in used if isinstance(v, Name)}
+    if blank := tuple(name for name, kind in kinds.items() if kind is None):  # Only a later block can tell.
+        for found in rows.table.map(_kinds, Request(blank)):
+            kinds |= {name: kinds[name] or kind for name, kind in found.items()}
+    for name in (name for name, kind in kinds.items() if kind is Dates):
+        raise DataError(
+            f"{quoted(name)} holds dates. Turn them into numbers, or write factor({syntax.spell(Name(name))})."
+        )
+    return [v for v in used if variables.is_factor(v) or (isinstance(v, Name) and kinds[v.text] is Labels)]
+
+
+def _kinds(block: Block) -> dict[str, type | None]:
+    return {name: _kind(column) for name, column in block.columns.items()}
+
+
+def _kind(column: Any) -> type | None:
+    return None if missing(column).all() else type(column)

@@ -1,0 +1,151 @@
+"""One formula on a dataset: its usable terms, and the regression that they define."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import combinations
+
+import numpy as np
+
+from zellner.arrays import Floats
+from zellner.design.coding import CodedTerm, Column
+from zellner.design.dataset import CodedFormula, Dataset
+from zellner.errors import DataError, FormulaError, counted, listing, quoted
+from zellner.summary import dependence
+from zellner.summary.regression import Regression
+
+INTERCEPT = "Intercept"
+
+
+@dataclass(frozen=True)
+class Model:
+    """The `always` terms come first, and have a flat prior unless `shared`."""
+
+    dataset: Dataset
+    intercept: bool
+    always: tuple[CodedTerm, ...]
+    free: tuple[CodedTerm, ...]
+    shared: bool = False
+    notes: tuple[str, ...] = ()
+
+    @cached_property
+    def columns(self) -> list[Column]:
+        return [column for term in self.always + self.free for column in term.columns]
+
+    @cached_property
+    def coefficients(self) -> list[str]:
+        return [INTERCEPT] * self.intercept + [self.dataset.coding.label(column) for column in self.columns]
+
+    @property
+    def always_columns(self) -> int:
+        return sum(len(term.columns) for term in self.always)
+
+    @property
+    def formula(self) -> str:
+        terms = [*(["0"] * (not self.intercept)), *(term.label for term in self.always + self.free)]
+        return f"{self.dataset.response} ~ {' + '.join(terms) or '1'}"
+
+    @cached_property
+    def regression(self) -> Regression:
+        places = [*self._places(self.columns), len(self.dataset.columns) - 1]
+        return Regression.cut(self.dataset.summary, places, 0 if self.shared else self.always_columns, self.intercept)
+
+    @cached_property
+    def tolerance(self) -> float:
+        return dependence.tolerance(self.dataset.summary)
+
+    @cached_property
+    def needs(self) -> tuple[tuple[int, ...], ...]:
+        """For each free term, the free terms of lower order within it."""
+        index = {frozenset(term.variables): place for place, term in enumerate(self.free)}
+        margins = (
+            (frozenset(some) for size in range(1, len(term.variables)) for some in combinations(term.variables, size))
+            for term in self.free
+        )
+        return tuple(tuple(index[margin] for margin in each if margin in index) for each in margins)
+
+    @cached_property
+    def dependent_sets(self) -> list[list[int]]:
+        """As places in `columns`, where the place after the last is the response."""
+        start = int(self.intercept)
+        return dependence.dependent_sets(self.regression.factor[start:, start:], self.tolerance)
+
+    def r2(self, unexplained: Floats) -> Floats:
+        """From the share that a model's slopes leave unexplained, counting what flat covariates explain too."""
+        left_by_covariates = self.regression.scales[-1] / self.dataset.summary.spread[-1]
+        return np.maximum(1 - unexplained * (left_by_covariates**2 if self.always else 1.0), 0.0)
+
+    def keeping(self, terms: Sequence[int]) -> "Model":
+        return replace(self, free=tuple(self.free[term] for term in terms))
+
+    def names(self, places: Sequence[int]) -> str:
+        return listing(self.coefficients[place + self.intercept] for place in places)
+
+    def require_intercept(self) -> None:
+        if not self.intercept:
+            raise FormulaError("A g-prior needs the intercept. Put it back, or give one prior per parameter.")
+
+    def require_rows(self, coefficients: int) -> None:
+        if self.regression.rows <= coefficients:
+            raise DataError(
+                f"Too few rows: {counted(coefficients, 'coefficient')} and sigma need at least {coefficients + 1}, "
+                f"but {self.regression.rows} can be used. Add rows, or remove terms."
+            )
+
+    def require_independence(self) -> None:
+        for places in self.dependent_sets:
+            raise DataError(f"These columns are linearly dependent: {self.names(places)}. Remove one of them.")
+
+    def _places(self, columns: Sequence[Column]) -> list[int]:
+        return [self.dataset.places[column] for column in columns]
+
+
+def build_model(dataset: Dataset, formula: CodedFormula, shared: bool = False) -> Model:
+    """Leave out the columns that can add nothing to any model, and refuse a response that is fitted exactly."""
+    constant = dependence.constant_columns(dataset.summary)
+    if constant[-1]:
+        raise DataError(f"The response {quoted(dataset.response)} is constant. Choose one that varies.")
+    if not formula.intercept:
+        constant &= dataset.summary.mean == 0
+    model = Model(dataset, formula.intercept, formula.always, formula.free, shared)
+    model = _without(model, {column for column in model.columns if constant[dataset.places[column]]}, "as constant")
+    model.require_rows(min(len(model.coefficients), 2))
+    if model.dependent_sets or len(model.coefficients) >= model.regression.rows:
+        model = _without(model, _aliased(model), "as fixed by lower-order or forced terms")
+    for *others, last in model.dependent_sets:
+        if last == len(model.columns):
+            verb = "is the response, or a multiple of it" if len(others) == 1 else "fit the response perfectly"
+            raise DataError(f"{model.names(others)} {verb} ({dataset.response}). Take it out of the predictors.")
+        if last < model.always_columns:
+            raise DataError(f"The forced columns {model.names([*others, last])} are linearly dependent. Remove one.")
+    return model
+
+
+def _aliased(model: Model) -> set[Column]:
+    """Columns that every model holding them would reproduce, such as an interaction's empty cell."""
+    found: set[Column] = set()
+    for place, term in enumerate(model.always + model.free):
+        free_place = place - len(model.always)
+        if free_place < 0:
+            context = [lower for lower in model.always if set(lower.variables) < set(term.variables)]
+        else:
+            context = [*model.always, *(model.free[lower] for lower in model.needs[free_place])]
+        alone = replace(model, always=(), free=(*context, term))
+        if len(alone.columns) > 1:
+            redundant = {places[-1] for places in alone.dependent_sets}
+            found.update(c for index, c in enumerate(alone.columns) if index in redundant and c in term.columns)
+    return found
+
+
+def _without(model: Model, unwanted: set[Column], reason: str) -> Model:
+    names = [term.label for term in model.always + model.free if not term.columns]
+    names += [model.dataset.coding.label(column) for column in model.columns if column in unwanted]
+    if not names:
+        return model
+
+    def pruned(terms: tuple[CodedTerm, ...]) -> tuple[CodedTerm, ...]:
+        slimmer = (replace(term, columns=tuple(c for c in term.columns if c not in unwanted)) for term in terms)
+        return tuple(term for term in slimmer if term.columns)
+
+    note = f"Left out {reason}: {listing(names)}."
+    return replace(model, always=pruned(model.always), free=pruned(model.free), notes=(*model.notes, note))

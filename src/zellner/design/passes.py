@@ -1,0 +1,150 @@
+"""Passes over the rows: learn what the variables need, then reduce the columns to their summary."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+
+import numpy as np
+
+from zellner.arrays import Bools, Floats
+from zellner.design import variables
+from zellner.design.coding import Coding, Column
+from zellner.design.levels import Levels, Tally, as_labels
+from zellner.errors import DataError, counted, listing, quoted
+from zellner.reading.table import Block, Labels, Request, Table, missing
+from zellner.summary.rows import Summary, summarise
+from zellner.syntax import Call, Node
+
+_MATRIX_CELLS = 2**20
+
+
+@dataclass(frozen=True)
+class Rows:
+    """The rows that an analysis uses: those complete in every requested column, and of positive weight."""
+
+    table: Table
+    request: Request
+    weights: str | None
+
+
+@dataclass
+class Harvest:
+    """What a pass gathers from each block. Harvests add up."""
+
+    rows_read: int = 0
+    rows_used: int = 0
+    missing: Counter[str] = field(default_factory=Counter)
+    not_finite: Counter[str] = field(default_factory=Counter)
+    summaries: dict[Call | None, Summary] = field(default_factory=dict)
+    tallies: dict[Node, Tally] = field(default_factory=dict)
+
+    def add(self, other: "Harvest") -> None:
+        self.rows_read += other.rows_read
+        self.rows_used += other.rows_used
+        self.missing.update(other.missing)
+        self.not_finite.update(other.not_finite)
+        for key, summary in other.summaries.items():
+            self.summaries[key] = self.summaries[key].merge(summary) if key in self.summaries else summary
+        for factor, tally in other.tallies.items():
+            self.tallies.setdefault(factor, Tally()).add(tally, variables.label(factor))
+
+
+def complete_rows(block: Block, weights: str | None) -> tuple[Bools, Counter[str]]:
+    usable, gaps = np.ones(block.rows, bool), Counter[str]()
+    for name, column in block.columns.items():
+        absent = missing(column)
+        if name == weights:
+            if isinstance(column, Labels) or np.any(column < 0) or np.isinf(column).any():
+                raise DataError(f"The weights in {quoted(name)} must be finite numbers, and none negative.")
+            absent |= column == 0
+        if count := int(np.count_nonzero(absent)):
+            gaps[name] = count
+            usable &= ~absent
+    return usable, gaps
+
+
+def learn(rows: Rows, used: Sequence[Node], factors: Sequence[Node]) -> Coding:
+    """One pass finds levels, means and SDs. Each transform that needs another's statistics adds a pass."""
+    coding = Coding()
+    wanted = dict.fromkeys(call for variable in used for call in variables.statistics_needed(variable))
+
+    def ready(node: Node, itself: Node | None = None) -> bool:
+        return all(call in coding.statistics or call == itself for call in variables.statistics_needed(node))
+
+    while len(coding.levels) < len(factors) or len(coding.statistics) < len(wanted):
+        calls = [call for call in wanted if call not in coding.statistics and ready(call, call)]
+        now = [factor for factor in factors if factor not in coding.levels and ready(factor)]
+        harvest = _gather(rows, partial(_survey, coding, calls, now))
+        coding.statistics.update({call: harvest.summaries[call] for call in calls})
+        for factor in now:
+            chosen = variables.options(factor) if isinstance(factor, Call) else {}
+            coding.levels[factor] = Levels.settle(harvest.tallies[factor], variables.label(factor), **chosen)
+    return coding
+
+
+def reduce_rows(rows: Rows, coding: Coding, columns: Sequence[Column]) -> Harvest:
+    """The summary of the columns is under the key None."""
+    return _gather(rows, partial(_reduce, coding, columns, rows.weights))
+
+
+def _gather(rows: Rows, collect: Callable[[Block, Harvest], None]) -> Harvest:
+    total = Harvest()
+    for harvest in rows.table.map(partial(_harvest, collect, rows.weights), rows.request):
+        total.add(harvest)
+    check_finite(total.not_finite)
+    if total.rows_used < 2:
+        gaps = listing(f"{name} {count:,}" for name, count in total.missing.most_common())
+        advice = f"Missing cells: {gaps}. Leave out the emptiest columns." if gaps else "Add rows."
+        raise DataError(f"Too few rows: {total.rows_used} of {total.rows_read:,} can be used. {advice}")
+    return total
+
+
+def check_finite(not_finite: Counter[str]) -> None:
+    for name, count in not_finite.items():
+        raise DataError(
+            f"{quoted(name)} is infinite or undefined in {counted(count, 'row')}. "
+            "Correct or remove those values, or change the transform."
+        )
+
+
+def count_not_finite(values: Sequence[Floats], name: Callable[[int], str]) -> Counter[str]:
+    bad = (len(column) - int(np.count_nonzero(np.isfinite(column))) for column in values)
+    return Counter({name(index): count for index, count in enumerate(bad) if count})
+
+
+def _harvest(collect: Callable[[Block, Harvest], None], weights: str | None, block: Block) -> Harvest:
+    usable, gaps = complete_rows(block, weights)
+    harvest = Harvest(block.rows, int(np.count_nonzero(usable)), gaps)
+    if harvest.rows_used:
+        with np.errstate(all="ignore"):
+            collect(block.take(usable) if gaps else block, harvest)
+    return harvest
+
+
+def _survey(coding: Coding, calls: list[Call], factors: list[Node], block: Block, harvest: Harvest) -> None:
+    for call in calls:
+        inputs = variables.statistic_inputs(call, block, coding.statistics)
+        if bad := count_not_finite(inputs[:1], lambda _: variables.label(call.arguments[0])):  # noqa: B023
+            harvest.not_finite |= bad
+        else:
+            harvest.summaries[call] = summarise(inputs)
+    for factor in factors:
+        name = variables.label(factor)
+        labels = as_labels(variables.evaluate(factor, block, coding.statistics), block.rows, name)
+        harvest.not_finite += Counter({name: int(missing(labels).sum())})
+        harvest.tallies[factor] = Tally.of(labels)
+
+
+def _reduce(coding: Coding, columns: Sequence[Column], weights: str | None, block: Block, harvest: Harvest) -> None:
+    height = max(_MATRIX_CELLS // len(columns), 4 * len(columns))
+    for start in range(0, block.rows, height):
+        piece = block if block.rows <= height else block.take(slice(start, start + height))
+        values = coding.values(columns, piece)
+        summary = summarise(values, None if weights is None else np.asarray(piece.columns[weights]))
+        if np.isfinite(summary.factor).all() and np.isfinite(summary.mean).all():
+            harvest.add(Harvest(summaries={None: summary}))
+        elif bad := count_not_finite(values, lambda index: coding.label(columns[index])):
+            harvest.not_finite.update(bad)
+        else:
+            raise DataError("Some values are too large to add up. Express them in larger units.")

@@ -1,0 +1,66 @@
+"""Decide which of the columns that `.` brings in cannot be predictors."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+
+from zellner.design.levels import MAX_LEVELS, Tally
+from zellner.reading.table import Block, Column, Dates, Labels, Request, Table, missing
+
+_ROW_NUMBER_NAMES = re.compile(
+    r"(.*[ ._-])?id|(row|obs|case|subject|participant|record)([ ._-]?(id|no|num|number|name|names))?"
+    r"|index|no\.?|nr\.?|#|unnamed: 0|\.\.\.1",
+    re.IGNORECASE,
+)
+
+
+@dataclass
+class _Profile:
+    filled: int
+    labels: Counter[str]
+    kind: str
+
+    @property
+    def objection(self) -> str:
+        if not self.filled:
+            return "empty"
+        if self.kind:
+            return self.kind
+        if len(self.labels) > min(max(self.filled / 2, 4), MAX_LEVELS):
+            return "row labels or free text"
+        return ""
+
+
+def unusable_columns(table: Table, head: Block, candidates: list[str]) -> dict[str, str]:
+    """Each such column, with the reason. The first block picks out suspects, and the whole table decides."""
+    profiles = {name: _profile(name, head.columns[name]) for name in candidates}
+    suspects = {name: profile for name, profile in profiles.items() if profile.objection}
+    doubtful = tuple(name for name, p in suspects.items() if not p.kind and len(p.labels) <= MAX_LEVELS)
+    if doubtful:
+        totals = {name: _Profile(0, Counter(), "") for name in doubtful}
+        for found in table.map(_profiles, Request(doubtful)):
+            for name, total in totals.items():
+                total.filled += found[name].filled
+                total.kind = total.kind or found[name].kind
+                if len(total.labels) <= MAX_LEVELS:
+                    total.labels.update(found[name].labels)
+        suspects |= totals
+    return {name: profile.objection for name, profile in suspects.items() if profile.objection}
+
+
+def _profiles(block: Block) -> dict[str, _Profile]:
+    return {name: _profile(name, column) for name, column in block.columns.items()}
+
+
+def _profile(name: str, column: Column) -> _Profile:
+    absent = missing(column)
+    filled = len(absent) - int(np.count_nonzero(absent))
+    if isinstance(column, Labels):
+        return _Profile(filled, +Tally.of(column).counts, "dates" if isinstance(column, Dates) else "")
+    if filled and _ROW_NUMBER_NAMES.fullmatch(name):
+        values = column[~absent]
+        if np.all(values == np.rint(values)) and len(np.unique(values)) == filled:
+            return _Profile(filled, Counter(), "row numbers")
+    return _Profile(filled, Counter(), "")

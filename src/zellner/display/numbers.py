@@ -1,0 +1,40 @@
+"""Numbers as a reader wants them."""
+
+import math
+
+_STRENGTHS = ((100, "extreme"), (30, "very strong"), (10, "strong"), (3, "moderate"))
+
+
+def from_log(log_value: float) -> str:
+    """exp(log_value), also far beyond the range of a float."""
+    if not math.isfinite(log_value):
+        return "" if math.isnan(log_value) else "0" if log_value < 0 else "inf"
+    exponent, fraction = divmod(log_value / math.log(10), 1)
+    if -3 <= exponent < 6:
+        return number(math.exp(log_value), 3)
+    mantissa, carry = f"{10**fraction:.1e}".split("e")
+    return f"{mantissa}e{int(exponent) + int(carry):+03d}"
+
+
+def number(value: float, digits: int = 4) -> str:
+    if math.isnan(value):
+        return ""
+    if value == 0 or math.isinf(value):
+        return f"{value + 0.0:g}"
+    magnitude = int(f"{value:.{digits - 1}e}".split("e")[1])
+    if -4 <= magnitude < max(digits, 7):
+        return f"{value:,.{max(digits - 1 - magnitude, 0)}f}"
+    return f"{value:.{digits - 1}e}"
+
+
+def probability(value: float) -> str:
+    return f"{value:.1e}" if 0 < value < 0.0005 else f"{value:.3f}"
+
+
+def strength(log_bf: float) -> str:
+    """The conventional label: Jeffreys's scale, in Lee and Wagenmakers's words."""
+    return next((word for bound, word in _STRENGTHS if abs(log_bf) >= math.log(bound)), "anecdotal")
+
+
+def verdict(log_bf: float) -> str:
+    return "" if math.isnan(log_bf) else f"{strength(log_bf)} {'for' if log_bf >= 0 else 'against'}"

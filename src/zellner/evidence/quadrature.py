@@ -1,0 +1,87 @@
+"""Bayes factors under a g-prior, by the trapezoid rule in log g.
+
+With n rows, k slopes and u = 1 - R^2, the Bayes factor against the intercept-only model is the prior mean of
+
+    (1 + g)^((n-1-k)/2) (1 + g u)^(-(n-1)/2)
+        = u^(-(n-1)/2) (1 + g)^(-k/2) (1 + odds / (1 + g))^(-(n-1)/2),    odds = (1 - u) / u.
+
+The second form has no large terms that cancel, even at n = 1e9. The integrand can have two peaks or a long
+plateau, so the grid covers all the range where it can matter, and does not hunt for a mode.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from zellner.arrays import Floats
+from zellner.errors import ConvergenceError
+from zellner.priors.families import INVERSE_GAMMA
+from zellner.priors.slopes import SlopePrior
+
+LEAST_UNEXPLAINED = 1e-30
+_BLOCK = 192  # Models that share one grid.
+
+
+class Evidence(NamedTuple):
+    """Per model: the log Bayes factor, and the logs of the posterior means of 1/(1+g) and of its square."""
+
+    log_bf: Floats
+    log_shrunk: Floats
+    log_shrunk_squared: Floats
+
+
+def log_bayes_factors(prior: SlopePrior, rows: int, slopes: Any, unexplained: Any) -> Floats:
+    return evidence(prior, rows, slopes, unexplained, shrinkage=False).log_bf
+
+
+def evidence(prior: SlopePrior, rows: int, slopes: Any, unexplained: Any, shrinkage: bool = True) -> Evidence:
+    slopes, unexplained = np.broadcast_arrays(slopes, np.clip(unexplained, LEAST_UNEXPLAINED, 1.0))
+    result = np.zeros((3, slopes.size))
+    order = np.argsort(slopes.ravel(), kind="stable")[np.count_nonzero(slopes == 0) :]
+    for start in range(0, len(order), _BLOCK):
+        block = order[start : start + _BLOCK]
+        result[0, block], g, weights = _integrate(prior, rows, slopes.flat[block], unexplained.flat[block])
+        if shrinkage:
+            shrunk = np.maximum(1 / (1 + g), 1e-100)
+            result[1:, block] = np.log([np.vecdot(weights, shrunk), np.vecdot(weights, shrunk**2)])
+            result[1:, block] -= np.log(weights.sum(axis=1))
+    return Evidence(*result.reshape(3, *slopes.shape))
+
+
+def _integrate(prior: SlopePrior, rows: int, slopes: Floats, unexplained: Floats) -> tuple[Floats, ...]:
+    """Log Bayes factors, the grid of g, and each model's unnormalised posterior on it."""
+    step = 0.3 / np.sqrt(1 + slopes.max() / 12)
+    for _ in range(6):
+        g, weights = _log_integrand(prior, rows, slopes, unexplained, step)
+        peak = weights.max(axis=1)
+        weights -= peak[:, None]
+        np.exp(np.maximum(weights, -700.0, out=weights), out=weights)
+        total = weights.sum(axis=1)
+        # The rule converges geometrically: its error is at most about the square of that with half the nodes.
+        if np.all(np.abs(2 * weights[:, ::2].sum(axis=1) / total - 1) < 2e-5):
+            return peak + np.log(total * step) - (rows - 1) / 2 * np.log(unexplained), g, weights
+        step *= 0.6
+    raise ConvergenceError(f"The integral over g did not converge under {prior}. Choose a milder prior.")
+
+
+def _log_integrand(prior: Any, rows: int, slopes: Floats, unexplained: Floats, step: float) -> tuple[Floats, Floats]:
+    distribution = prior.distribution(rows)
+    odds = (1 - unexplained) / unexplained
+    most = slopes.max()
+    if distribution.kind == INVERSE_GAMMA:
+        lowest = np.log(distribution.scale / (most + 50))
+    else:
+        lowest = -33 - np.log(most + distribution.shape)
+    # Past the peaks of the prior and of the likelihood, the integrand falls faster than g^(-k/2).
+    peak = np.log(max(distribution.scale, 1 + np.max(odds * rows / slopes)))
+    log_g = np.arange(lowest, peak + 3 + 62 / (slopes.min() + 2 * min(distribution.shape, 0.5)), step)
+    g = np.exp(log_g)
+    return g, _log_likelihood(rows, slopes, odds, g) + (distribution.log_density(g) + log_g)
+
+
+def _log_likelihood(rows: int, slopes: Floats, odds: Floats, g: Floats) -> Floats:
+    """Without the factor u^(-(n-1)/2): a row for each model, a column for each g."""
+    terms = np.log1p(odds[:, None] * (1 / (1 + g)))
+    terms *= -(rows - 1) / 2
+    terms -= slopes[:, None] * (np.log1p(g) / 2)
+    return terms

@@ -1,0 +1,1 @@
+"""Compiling kernels, running tasks and showing progress."""

@@ -1,0 +1,60 @@
+"""The one way that a function becomes a compiled kernel."""
+
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core import event
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_KERNEL_FOLDERS = ("runtime", "priors", "evidence", "space", "samplers")
+_ROUND_ONCE = {"contract"}
+_REORDER = {"contract", "reassoc", "nnan", "nsz"}
+
+
+def kernel(function: Function) -> Function:
+    """A kernel that Python calls: cached on disk, and run without the GIL."""
+    # Numba notices edits to a kernel's own file only. The cache's name tracks the files that it calls too.
+    function.__qualname__ += f"_{_stamp() % 2**32:x}"
+    compiled = numba.njit(nogil=True, error_model="numpy", fastmath=_ROUND_ONCE)(function)
+    with suppress(RuntimeError):  # No folder is writable, so each process compiles for itself.
+        compiled.enable_caching()
+    return cast(Function, compiled)
+
+
+def inner(function: Function, fastmath: set[str] = _ROUND_ONCE) -> Function:
+    """A piece that only kernels call. It allocates nothing, so it need not count references to arrays."""
+    options: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False}
+    return cast(Function, numba.njit(error_model="numpy", fastmath=fastmath, **options)(function))
+
+
+def reduction(function: Function) -> Function:
+    """An inner piece whose sums may be reordered, which lets them vectorise. It must not meet NaN."""
+    return inner(function, _REORDER)
+
+
+@cache
+def _stamp() -> int:
+    """A number that changes with any file that a kernel could be built from."""
+    package = Path(__file__).parent.parent
+    return sum(path.stat().st_mtime_ns for folder in _KERNEL_FOLDERS for path in (package / folder).glob("*.py"))
+
+
+class _Notice(event.Listener):
+    shown = False
+
+    def on_start(self, started: Any) -> None:
+        if not self.shown and started.data["dispatcher"].py_func.__module__.startswith("zellner."):
+            self.shown = True
+            print("zellner: compiling for this machine; this happens only on first use.", file=sys.stderr)
+
+    def on_end(self, ended: Any) -> None:
+        """Nothing to say."""
+
+
+event.register("numba:compile", _Notice())

@@ -1,0 +1,94 @@
+"""Building blocks for loops that the compiler can vectorise.
+
+Numba's `log` and `exp` are library calls, and its array indexing tests for negative indices. Either stops
+a loop from vectorising, so hot loops use these instead.
+"""
+
+from typing import Any
+
+import numpy as np
+from numba import types
+from numba.extending import intrinsic
+
+from zellner.runtime.compiling import inner
+
+Pointer = Any  # The address of an array element. Indexing it is unchecked.
+
+LOG_2 = float(np.log(2.0))
+_SQRT_HALF_BITS = int(np.float64(0.5**0.5).view(np.int64))
+_LOG_SERIES = tuple(2.0 / odd for odd in range(21, 0, -2))
+_EXP2_SERIES = tuple(float(np.prod(LOG_2 / np.arange(1, power + 1))) for power in range(12, -1, -1))
+
+
+def _at(typing_context: Any, source: Any, offset: Any) -> Any:
+    """A pointer to the element `offset` places into a contiguous array, or past another pointer."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        start = arguments[0]
+        if isinstance(source, types.Array):
+            start = context.make_array(source)(context, builder, start).data
+        return builder.gep(start, [arguments[1]])
+
+    return types.CPointer(source.dtype)(source, types.int64), generate
+
+
+def _bit_cast(source: Any, target: Any) -> Any:
+    def typed(typing_context: Any, value: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            return builder.bitcast(arguments[0], context.get_value_type(target))
+
+        return target(source), generate
+
+    return intrinsic(typed)
+
+
+at: Any = intrinsic(_at)
+to_bits = _bit_cast(types.float64, types.int64)
+from_bits = _bit_cast(types.int64, types.float64)
+
+
+@inner
+def log(value: float) -> float:
+    """The natural log of a positive, normal number, to within two units in the last place."""
+    bits = to_bits(value)
+    exponent = (bits - _SQRT_HALF_BITS) >> 52
+    mantissa = from_bits(bits - (exponent << 52))
+    ratio = (mantissa - 1.0) / (mantissa + 1.0)
+    series = 0.0
+    for coefficient in _LOG_SERIES:
+        series = series * (ratio * ratio) + coefficient
+    return ratio * series + float(np.int32(exponent)) * LOG_2
+
+
+@inner
+def exp2_fraction(fraction: float) -> float:
+    """2^fraction, for a fraction between -1/2 and 1/2."""
+    series = 0.0
+    for coefficient in _EXP2_SERIES:
+        series = series * fraction + coefficient
+    return series
+
+
+@inner
+def exp2_whole(exponent: float) -> float:
+    """2^exponent, for a whole exponent up to 1023. It stops at 2^-900, clear of slow subnormal numbers."""
+    return from_bits(to_bits(max(exponent, -900.0) + (2.0**52 + 1023.0)) << 52)
+
+
+@inner
+def exp(value: float) -> float:
+    scaled = value * (1.0 / LOG_2)
+    whole = np.rint(scaled)
+    return exp2_fraction(scaled - whole) * exp2_whole(whole)
+
+
+@inner
+def copy(source: Pointer, target: Pointer, count: int) -> None:
+    for lane in range(count):
+        target[lane] = source[lane]
+
+
+@inner
+def fill(target: Pointer, value: float, count: int) -> None:
+    for lane in range(count):
+        target[lane] = value

@@ -1,0 +1,76 @@
+"""Run independent tasks on threads, on a Dask cluster, or on any other executor."""
+
+import os
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from functools import cache
+from itertools import chain, islice
+from typing import Any, TypeVar
+
+from zellner.errors import OptionError, check_count
+
+Job = TypeVar("Job")
+Outcome = TypeVar("Outcome")
+
+_REMOTE_BACKLOG = 2048
+_thread = threading.local()
+
+
+def thread_count() -> int:
+    """ZELLNER_THREADS, or else the cores that this process may use."""
+    if setting := os.environ.get("ZELLNER_THREADS"):
+        return check_count("ZELLNER_THREADS", int(setting) if setting.isdecimal() else setting, most=4096)
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def check_executor(executor: Any) -> None:
+    if executor is not None and not callable(getattr(executor, "submit", None)):
+        raise OptionError("executor must be a distributed.Client or a concurrent.futures.Executor.")
+
+
+def run_tasks(task: Callable[[Job], Outcome], jobs: Iterable[Job], executor: Any = None) -> Iterator[Outcome]:
+    """Yield `task(job)` for each job in order, so that no result depends on where or when it was computed.
+
+    Only a few jobs are under way at once: memory stays flat, and an interrupt waits for one short task.
+    """
+    jobs = iter(jobs)
+    opening = list(islice(jobs, 2))
+    jobs = chain(opening, jobs)
+    if executor is None and (len(opening) < 2 or thread_count() == 1 or getattr(_thread, "busy", False)):
+        yield from map(task, jobs)
+        return
+    with ExitStack() as stack:
+        backlog = _REMOTE_BACKLOG
+        if executor is None:
+            stack.enter_context(_thread_pools().limit(limits=1, user_api="blas"))
+            executor = stack.enter_context(ThreadPoolExecutor(thread_count()))
+            backlog = 2 * thread_count()
+        # Dask otherwise hashes each job's arrays, to share results that are never asked for twice.
+        options = {"pure": False} if hasattr(executor, "scheduler_info") else {}
+        waiting: deque[Any] = deque()
+        stack.callback(lambda: [future.cancel() for future in waiting])
+        for job in jobs:
+            waiting.append(executor.submit(_run_alone, task, job, **options))
+            if len(waiting) > backlog:
+                yield waiting.popleft().result()
+        while waiting:
+            yield waiting.popleft().result()
+
+
+def _run_alone(task: Callable[[Job], Outcome], job: Job) -> Outcome:
+    """The cores are already shared out, so tasks that this task starts stay on its thread."""
+    _thread.busy = True
+    try:
+        return task(job)
+    finally:
+        _thread.busy = False
+
+
+@cache
+def _thread_pools() -> Any:
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()

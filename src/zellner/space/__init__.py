@@ -1,0 +1,1 @@
+"""The space of models: which are admissible, and sums over all of them."""

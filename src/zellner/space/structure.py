@@ -1,0 +1,121 @@
+"""Which models exist, and their prior weights."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from zellner.arrays import Bools, Floats, Ints, log_sum
+
+FREE, IN, OUT = 0, 1, 2
+
+
+class Masses(NamedTuple):
+    """Log sums of weights: over all models, and for each term over those that hold it and those that do not."""
+
+    total: float
+    included: Floats
+    excluded: Floats
+
+    @classmethod
+    def empty(cls, terms: int) -> "Masses":
+        return cls(-np.inf, np.full(terms, -np.inf), np.full(terms, -np.inf))
+
+    @classmethod
+    def of(cls, models: Bools, log_weights: Floats) -> "Masses":
+        included, excluded = log_sum(np.where([models.T, ~models.T], log_weights, -np.inf), axis=2)
+        return cls(float(log_sum(log_weights)), included, excluded)
+
+    def plus(self, other: "Masses") -> "Masses":
+        return Masses(*map(np.logaddexp, self, other))  # type: ignore[arg-type]
+
+    @property
+    def inclusion(self) -> Floats:
+        return np.exp(self.included - np.logaddexp(self.included, self.excluded))
+
+    @property
+    def log_odds(self) -> Floats:
+        return self.included - self.excluded
+
+
+@dataclass(frozen=True)
+class Space:
+    """Terms own consecutive slope columns, after `held` columns that every model has.
+
+    A model is admissible if it holds all that its terms need, is within both caps, has independent columns,
+    and agrees with `states`.
+    """
+
+    widths: Ints
+    needs: tuple[tuple[int, ...], ...]
+    states: Ints
+    log_odds: Floats
+    by_size: Floats
+    max_size: int
+    max_columns: int
+    held: int
+    tolerance: float
+    has_dependent_sets: bool
+
+    @property
+    def terms(self) -> int:
+        return len(self.widths)
+
+    @cached_property
+    def starts(self) -> Ints:
+        return self.held + np.cumsum(self.widths) - self.widths
+
+    @cached_property
+    def needed_by(self) -> tuple[list[int], ...]:
+        higher: tuple[list[int], ...] = tuple([] for _ in self.needs)
+        for term, needed in enumerate(self.needs):
+            for lower in needed:
+                higher[lower].append(term)
+        return higher
+
+    @cached_property
+    def most_columns(self) -> int:
+        """An upper bound on the slope columns of an admissible model."""
+        return min(self._widest_model, self.max_columns)
+
+    @property
+    def _widest_model(self) -> int:
+        return self.held + int(np.sort(self.widths)[::-1][: self.max_size].sum())
+
+    def columns(self, models: Bools) -> Bools:
+        """Rows of terms, as rows of slope columns."""
+        return np.hstack([np.ones((len(models), self.held), bool), np.repeat(models, self.widths, axis=1)])
+
+    def log_prior(self, models: Bools) -> Floats:
+        """Unnormalised."""
+        return self.by_size[models.sum(axis=1)] + models @ self.log_odds
+
+    def log_count(self, states: Ints) -> Floats:
+        """For each row of states, a bound on its models. Exact unless a free term needs another free one."""
+        free, room = (states == FREE).sum(axis=1), self.max_size - (states == IN).sum(axis=1)
+        counts = free * math.log(2)
+        for terms, spare in set(zip(free[room < free].tolist(), room[room < free].tolist(), strict=True)):
+            ways = sum(math.comb(terms, size) for size in range(spare + 1))
+            counts[(free == terms) & (room == spare)] = math.log(ways) if ways else -np.inf
+        return counts
+
+    def exact_prior(self) -> Masses | None:
+        """The prior masses in closed form, if the cap on size is all that limits the models."""
+        if any(self.needs) or self.has_dependent_sets or self.states.any():
+            return None
+        if self._widest_model > self.max_columns:
+            return None
+        # before[j, s]: the weight of choosing s of the first j terms. after[s]: the weight of all that can follow.
+        before = np.full((self.terms + 1, self.max_size + 1), -np.inf)
+        before[:, 0] = 0.0
+        for term, odds in enumerate(self.log_odds):
+            before[term + 1, 1:] = np.logaddexp(before[term, 1:], before[term, :-1] + odds)
+        after = np.append(self.by_size[: self.max_size + 1], -np.inf)
+        included, excluded = np.empty((2, self.terms))
+        for term in reversed(range(self.terms)):
+            taken = after[1:] + self.log_odds[term]
+            included[term], excluded[term] = log_sum(before[term] + np.array([taken, after[:-1]]), axis=1)
+            after[:-1] = np.logaddexp(after[:-1], taken)
+        return Masses(float(after[0]), included, excluded)

@@ -1,0 +1,98 @@
+"""Visit every admissible model of some subtrees: depth first, but a batch of nodes at a time."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from zellner.arrays import Floats, Ints
+from zellner.evidence.table import Table
+from zellner.runtime.compiling import kernel
+from zellner.runtime.lanes import LOG_2, at
+from zellner.space.ascent import accumulate, add_children, spread
+from zellner.space.descent import admit, branch, exclude
+from zellner.space.layout import EXPONENT, LANES, MASS, MOMENTS, NO_WEIGHT, Tree
+from zellner.space.leaves import Shortlist, keep_best, weigh
+from zellner.space.structure import IN, OUT
+
+_NEXT, _END, _COUNT, _KEPT, _ADMITTED = range(5)
+
+
+class Walked(NamedTuple):
+    subtree_log_masses: Floats
+    log_masses: Floats  # By level: without its term, and with it.
+    log_weights: Floats
+    records: Floats
+
+
+def walk(tree: Tree, table: Table, subtrees: Ints, top: int, threshold: float) -> Walked:
+    """Sum over the subtrees, and list up to `top` of their models whose log weight exceeds `threshold`."""
+    depth = len(tree.widths)
+    memory = np.empty(tree.start[-1] + 8)
+    work = memory[-memory.ctypes.data // 8 % 8 :]  # Aligned with the cache lines.
+    cursors = np.empty((depth + 1, _ADMITTED + 2 * LANES), np.int64)
+    sides, roots = np.zeros((depth, 2, MOMENTS)), np.empty((len(subtrees), MOMENTS))
+    sides[..., EXPONENT] = NO_WEIGHT
+    best = Shortlist.empty(top, tree.needs.shape[1], threshold)
+    _walk(tree, table, subtrees, work, cursors, sides, roots, best)
+    found = best.log_weights > threshold
+    return Walked(_logs(roots), _logs(sides), best.log_weights[found], best.records[best.slots[found]])
+
+
+def _logs(sums: Floats) -> Floats:
+    with np.errstate(divide="ignore"):
+        return np.log(sums[..., MASS]) + sums[..., EXPONENT] * LOG_2
+
+
+@kernel
+def _walk(
+    tree: Tree,
+    table: Table,
+    subtrees: Ints,
+    work: Floats,
+    cursors: Ints,
+    sides: Floats,
+    roots: Floats,
+    best: Shortlist,
+) -> None:
+    """Each level's cursor holds its next lane, its last, and the batch whose children are being visited."""
+    depth = len(tree.widths)
+    scratch, whole_scratch = at(work, tree.start[-2]), at(cursors, depth * cursors.shape[1] + _ADMITTED)
+    log_weights = at(scratch, 2 * LANES + 8)
+    for row in range(len(tree.root)):
+        work[row * tree.stride[0]] = tree.root[row]
+    for subtree in range(len(subtrees)):
+        level = 0
+        cursors[0, _NEXT], cursors[0, _END] = 0, 1
+        while True:
+            cursor = at(cursors, level * cursors.shape[1])
+            nodes, waiting = at(work, tree.start[level] + cursor[_NEXT]), cursor[_END] - cursor[_NEXT]
+            if waiting > 0 and level < depth:
+                state, children = subtrees[subtree, level], at(work, tree.start[level + 1])
+                count, admitted = min(waiting, tree.batch[level]), at(cursor, _ADMITTED)
+                kept = 0 if state == OUT else admit(tree, level, nodes, count, admitted, whole_scratch)
+                branch(tree, level, nodes, count, children, admitted, kept)
+                if state != IN:
+                    exclude(tree, level, nodes, count, children, scratch)
+                cursor[_COUNT], cursor[_KEPT] = count, kept
+                level += 1
+                cursors[level, _NEXT], cursors[level, _END] = count if state == IN else 0, count + kept
+                continue
+            if waiting > 0:
+                weigh(tree, table, nodes, waiting, whole_scratch, scratch, log_weights)
+                keep_best(tree, nodes, waiting, log_weights, best)
+            if level == 0:
+                break
+            sums, stride = at(work, tree.sums[level]), tree.stride[level]
+            level -= 1
+            cursor = at(cursors, level * cursors.shape[1])
+            count, kept, admitted = cursor[_COUNT], cursor[_KEPT], at(cursor, _ADMITTED)
+            if subtrees[subtree, level] == IN:
+                spread(sums, MOMENTS, stride, count, admitted, np.int64(0))
+            if kept < count:
+                spread(at(sums, count), MOMENTS, stride, count, admitted, kept)
+            for side in range(2):
+                accumulate(at(sums, side * count), stride, count, at(sides, (2 * level + side) * MOMENTS))
+            add_children(sums, stride, at(work, tree.sums[level] + cursor[_NEXT]), tree.stride[level], count)
+            cursor[_NEXT] += count
+        for row in range(roots.shape[1]):
+            roots[subtree, row] = work[tree.sums[0] + row * tree.stride[0]]

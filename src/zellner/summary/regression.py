@@ -1,0 +1,77 @@
+"""One regression problem, cut from a summary."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from zellner.arrays import Bools, Floats, Ints, column_norms
+from zellner.summary.rows import Summary, triangle, triangles
+
+_BATCH_CELLS = 2**20
+
+
+@dataclass(frozen=True)
+class Regression:
+    """`factor` is the triangular factor of [flat columns, slope columns, y], uncentred.
+
+    The flat columns are the intercept and the covariates that a g-prior leaves out.
+    """
+
+    rows: int
+    flat: int
+    factor: Floats
+    log_weights: float = 0.0
+
+    @classmethod
+    def cut(cls, summary: Summary, columns: Sequence[int], covariates: int, intercept: bool) -> "Regression":
+        """The last of `columns` is the response, and the first `covariates` of them are flat."""
+        first_row = np.sqrt(summary.weight) * np.append(1.0, summary.mean[list(columns)])
+        centred = summary.factor[:, list(columns)]
+        if list(columns) != list(range(len(columns))):
+            centred = triangle(centred)
+        centred = centred[: len(columns)]
+        factor = np.vstack([first_row, np.column_stack([np.zeros(len(centred)), centred])])
+        if not intercept:
+            factor = triangle(factor[:, 1:])
+        return cls(summary.rows, covariates + intercept, factor, summary.log_weights)
+
+    @property
+    def slopes(self) -> int:
+        return self.factor.shape[1] - 1 - self.flat
+
+    @property
+    def effective_rows(self) -> int:
+        """The n of the Bayes factor: each flat column besides the intercept uses up one row."""
+        return self.rows + 1 - self.flat
+
+    @cached_property
+    def scales(self) -> Floats:
+        """The length of each slope column and of y, once the flat columns are regressed out."""
+        return column_norms(self.factor[self.flat :, self.flat :])
+
+    @cached_property
+    def unit(self) -> Floats:
+        """The factor of those columns, scaled to length 1."""
+        return self.factor[self.flat :, self.flat :] / self.scales
+
+    def unexplained(self, chosen: Bools) -> Floats:
+        """1 - R^2 of each model, given a row of `chosen` slope columns for each."""
+        result = np.ones(len(chosen))
+        for models, columns, factors in self.subsets(chosen):
+            saturated = factors.shape[1] <= columns.shape[1]
+            result[models] = 0.0 if saturated else np.minimum(factors[:, -1, -1] ** 2, 1.0)
+        return result
+
+    def subsets(self, chosen: Bools) -> Iterator[tuple[Ints, Ints, Floats]]:
+        """Batches of models of one size: their rows in `chosen`, their columns, and their unit factors."""
+        sizes = chosen.sum(axis=1)
+        for size in np.unique(sizes[sizes > 0]):
+            alike = np.flatnonzero(sizes == size)
+            batch = max(_BATCH_CELLS // (len(self.unit) * (size + 1)), 1)
+            for start in range(0, len(alike), batch):
+                models = alike[start : start + batch]
+                columns = np.nonzero(chosen[models])[1].reshape(-1, size)
+                with_response = np.column_stack([columns, np.full(len(models), self.slopes)])
+                yield models, columns, triangles(self.unit.T[with_response].swapaxes(1, 2))

@@ -1,0 +1,45 @@
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from hypothesis import HealthCheck, settings
+
+import zellner as zn
+from zellner.cli import main
+from zellner.space import enumeration, subtrees
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, max_examples=25, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+DATA = Path(__file__).parent / "data"
+EXAMPLES = Path(__file__).parent.parent / "examples"
+
+
+@pytest.fixture(scope="session")
+def attitude():
+    return zn.example("attitude")
+
+
+@pytest.fixture(scope="session")
+def uscrime():
+    return pd.read_csv(DATA / "uscrime.csv")
+
+
+@pytest.fixture(params=["listed", "tabulated"])
+def either_path(request, monkeypatch):
+    """Sends small problems down the path of large ones too: tables, many subtrees, and skipping."""
+    if request.param == "tabulated":
+        monkeypatch.setattr(enumeration, "_LIST_ALL", 0)
+        monkeypatch.setattr(enumeration, "_TASK_MODELS", (16, 16))
+        monkeypatch.setattr(subtrees, "_SUBTREE_MODELS", 8)
+
+
+@pytest.fixture
+def command(capsys):
+    def run(*arguments):
+        status = main([str(argument) for argument in arguments])
+        return (status, *capsys.readouterr())
+
+    return run

@@ -1,0 +1,81 @@
+import json
+import os
+import pty
+import signal
+import subprocess
+import sys
+import time
+
+import oracle
+import pytest
+from conftest import EXAMPLES
+
+import zellner as zn
+
+ATTITUDE = EXAMPLES / "attitude.csv"
+
+
+def strict(text):
+    return json.loads(text, parse_constant=lambda name: pytest.fail(f"{name} is not JSON"))
+
+
+def test_compare_prints_models_terms_priors_and_rows(command):
+    status, out, _ = command("compare", ATTITUDE, "rating ~ .")
+    assert status == 0
+    for expected in ("417,939", "jzs(r=0.3536)", "beta_binomial(1, 1)", "30 used", "in than out: complaints."):
+        assert expected in out
+
+
+def test_json_is_the_result(command, attitude):
+    _, out, _ = command("compare", ATTITUDE, "rating ~ .", "--json", "--model-prior", "uniform", "--top", 3)
+    assert strict(out) == zn.compare("rating ~ .", attitude, model_prior="uniform", top=3).to_dict()
+    assert strict(out)["terms"][0]["term"] == "complaints"
+    _, out, _ = command("bf", ATTITUDE, "rating ~ complaints + learning", "--against", "complaints", "--json")
+    assert strict(out)["log_bf"] == pytest.approx(12.2417867466 - 12.94308988547, abs=1e-9)
+
+
+def test_views(command):
+    assert "3.18" in command("compare", ATTITUDE, "rating ~ .", "--view", "alone")[1]
+    assert "against the full model" in command("compare", ATTITUDE, "rating ~ .", "--view", "dropped")[1]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["compare", "nowhere.csv", "y ~ ."], "nowhere.csv"),
+        (["compare", ATTITUDE, "rating ~ complains"], "Did you mean 'complaints'"),
+        (["compare", ATTITUDE, "rating ~ .", "--prior", "jzs(r=-1)"], "r of jzs"),
+        (["compare", ATTITUDE, "rating ~ .", "--top", "many"], "--top"),
+        (["bf", ATTITUDE], "FORMULA"),
+        (["comprae"], "compare"),
+    ],
+)
+def test_bad_input_gets_one_line_and_status_2(command, arguments, message):
+    status, out, error = command(*arguments)
+    assert (status, out, error.count("\n")) == (2, "", 1)
+    assert message in error
+
+
+def test_long_run_shows_progress_and_stops_on_interrupt(tmp_path):
+    oracle.random_table(0, 100, 38, noise=100).to_csv(tmp_path / "wide.csv", index=False)
+    screen, terminal = pty.openpty()
+    arguments = [sys.executable, "-m", "zellner", "compare", tmp_path / "wide.csv", "y ~ .", "--method", "enumerate"]
+    with subprocess.Popen(
+        arguments,
+        stderr=terminal,
+        env=os.environ | {"TERM": "xterm"},
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
+        os.close(terminal)
+        shown = b""
+        while b"left" not in shown:
+            shown += os.read(screen, 4096)
+        time.sleep(0.2)
+        process.send_signal(signal.SIGINT)
+        assert process.wait(timeout=30) == 130
+    assert b"Weighing models" in shown
+
+
+def test_help_imports_no_numeric_library():
+    script = "import sys; from zellner.cli import main; main(['--help']); sys.exit('numpy' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True).returncode == 0
