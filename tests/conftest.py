@@ -43,3 +43,8 @@ def command(capsys):
         return (status, *capsys.readouterr())
 
     return run
+
+
+@pytest.fixture(scope="session")
+def line():
+    return pd.read_csv(EXAMPLES / "line.csv")

@@ -7,6 +7,7 @@ import sys
 import time
 
 import oracle
+import pandas as pd
 import pytest
 from conftest import EXAMPLES
 
@@ -79,3 +80,16 @@ def test_long_run_shows_progress_and_stops_on_interrupt(tmp_path):
 def test_help_imports_no_numeric_library():
     script = "import sys; from zellner.cli import main; main(['--help']); sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", script], capture_output=True).returncode == 0
+
+
+def test_simulate_then_fit_with_own_priors(command, tmp_path):
+    data, draws, plot = (tmp_path / name for name in ("data.csv", "draws.csv", "plot.png"))
+    assert command("simulate", "--coefficients", "Intercept=-3, x=2", "--seed", 1, "--output", data)[0] == 0
+    priors = ["--prior", "x=normal(0, 5)", "--prior", "sigma ~ gamma(shape=2, rate=1)"]
+    outputs = ["--save-draws", draws, "--plot", plot, "--truth", "x=2", "--json"]
+    status, out, _ = command("fit", data, "y ~ x", *priors, "--start", "x=-1", "--seed", 1, "--level", 0.5, *outputs)
+    slope, saved = strict(out)["summary"][1], pd.read_csv(draws)
+    assert (status, slope["parameter"], list(saved)) == (0, "x", ["chain", "draw", "Intercept", "x", "sigma"])
+    assert slope["upper"] == pytest.approx(saved.x.quantile(0.75))
+    assert abs(slope["mean"] - 2) < 4 * slope["sd"]
+    assert plot.read_bytes().startswith(b"\x89PNG")

@@ -1,13 +1,19 @@
 from . import priors as priors
+from .api.any_target import metropolis as metropolis
 from .api.comparing import compare as compare
+from .api.fitting import fit as fit
+from .api.simulating import simulate as simulate
 from .api.tables import example as example
 from .api.weighing import bayes_factor as bayes_factor
 from .errors import ConvergenceError as ConvergenceError
+from .errors import ConvergenceWarning as ConvergenceWarning
 from .errors import DataError as DataError
 from .errors import FormulaError as FormulaError
 from .errors import OptionError as OptionError
 from .errors import ZellnerError as ZellnerError
 from .results.bayes_factor import BayesFactor as BayesFactor
 from .results.comparison import Comparison as Comparison
+from .results.draws import Draws as Draws
+from .results.fit import Fit as Fit
 
 __version__: str

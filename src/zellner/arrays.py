@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+Floats = NDArray[Any]  # Of float64. NumPy's own annotations lose the precision at every other step.
 Ints = NDArray[np.integer[Any]]
 Bools = NDArray[np.bool_]
 

@@ -31,6 +31,10 @@ class ConvergenceError(ZellnerError, RuntimeError):
     """A numerical method did not reach the accuracy that it promises."""
 
 
+class ConvergenceWarning(UserWarning):
+    """Chains of a length that the user set have not converged."""
+
+
 def printable(text: str) -> str:
     """Spell out control characters, so that users' text cannot steer a terminal or break a line."""
     if text.isprintable():

@@ -11,6 +11,7 @@ from zellner.errors import FormulaError, quoted
 
 MAX_LENGTH = 20_000
 MAX_DEPTH = 200
+RESERVED = ("Intercept", "sigma", "sigma2", "g", "slopes")  # A column of such a name keeps its back-ticks.
 
 # Any non-ASCII character but a space counts as a letter: `\w` misses the vowel signs of Hindi and Thai.
 NAME_CHARACTER = r"(?:[\w.]|[^\s\x00-\x7f])"

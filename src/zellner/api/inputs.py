@@ -1,12 +1,15 @@
 """From the arguments that all the public functions share to models."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from zellner.design.dataset import load
 from zellner.design.model import Model, build_model
 from zellner.errors import check_choice
+from zellner.priors.slopes import SlopePrior
 from zellner.reading.sources import open_table
+
+Prior = str | SlopePrior | Mapping[str, Any]
 
 
 def prepare(

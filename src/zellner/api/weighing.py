@@ -20,6 +20,7 @@ def bayes_factor(
     always: str | Iterable[str] = (),
     always_prior: str = "flat",
     weights: Any = None,
+    seed: int | None = None,
 ) -> BayesFactor:
     """The evidence for `formula` against another formula, by default the intercept-only model."""
     on_slopes = slope_prior(prior)
@@ -30,8 +31,6 @@ def bayes_factor(
 
 
 def _against_null(model: Model, prior: SlopePrior) -> float:
-    model.require_intercept()
-    model.require_rows(len(model.coefficients))
-    model.require_independence()
+    model.require_estimable()
     regression = model.regression
     return float(log_bayes_factors(prior, regression.effective_rows, regression.slopes, regression.unit[-1, -1] ** 2))

@@ -1,23 +1,49 @@
 """Groups of options that several commands share."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
 from cyclopts import Parameter
 
+from zellner.display.files import check_destination
+
 File = Annotated[str, Parameter(help="The table to read.", allow_leading_hyphen=True)]
 Formula = Annotated[str, Parameter(help='The model, as in R: "y ~ a + b", or "y ~ ." for every other column.')]
+Repeatable = Annotated[tuple[str, ...], Parameter(json_list=False, show_default=False)]
 
 
 @Parameter(name="*", group="Model")
 @dataclass(frozen=True, kw_only=True)
 class ModelOptions:
-    prior: str = "jzs"
-    """The prior on slopes, such as 'jzs(r=0.5)'."""
+    prior: Repeatable = ("jzs",)
+    """The prior on slopes, such as 'jzs(r=0.5)'. For fit and bf, also one per parameter: 'x ~ normal(0, 1)'."""
+    seed: int | None = None
+    """The same seed gives the same random draws."""
 
     def arguments(self) -> dict[str, Any]:
-        return {"prior": self.prior}
+        return {**vars(self), "prior": "; ".join(self.prior)}
+
+
+@Parameter(name="*", group="Sampling")
+@dataclass(frozen=True, kw_only=True)
+class SamplingOptions:
+    sampler: Literal["auto", "direct", "metropolis"] = "auto"
+    """direct needs a prior on slopes; metropolis works with any prior."""
+    draws: int | None = None
+    """Draws kept from each chain. If unset, sampling goes on until the chains have converged."""
+    chains: int = 4
+    """How many chains run."""
+    warmup: int | None = None
+    """Steps discarded from each chain."""
+    start: Repeatable = ()
+    """Where the chains start, as in 'x=4, sigma=10'."""
+    step: Repeatable = ()
+    """Proposal SDs for the plain random walk, as in 'x=0.1, Intercept=0.5, sigma=0.3'."""
+
+    def arguments(self) -> dict[str, Any]:
+        return {**vars(self), "start": ", ".join(self.start) or None, "step": ", ".join(self.step) or None}
 
 
 @Parameter(name="*", group="Model space")
@@ -37,5 +63,20 @@ class Output:
     json: bool = False
     """Print the whole result as JSON."""
 
-    def show(self, result: Any) -> None:
-        print(json.dumps(result.to_dict(), allow_nan=False) if self.json else result)
+    plot: str | None = None
+    """Save a plot to this .png, .svg or .pdf file."""
+    plot_kind: str | None = None
+    """Which plot; the command's description lists them."""
+
+    def show(self, result: Any, plot_options: dict[str, Any] | None = None, **options: Any) -> None:
+        text = json.dumps(result.to_dict(**options), allow_nan=False) if self.json else result.to_text(**options)
+        print(text)
+        if self.plot is not None:
+            result.plot(self.plot_kind, path=self.plot, **(plot_options or {}))
+
+
+def check_outputs(inputs: Iterable[str], *outputs: str | None) -> None:
+    """Before the work, rather than after it."""
+    for output in outputs:
+        if output is not None:
+            check_destination(output, inputs)

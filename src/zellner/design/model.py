@@ -36,6 +36,17 @@ class Model:
     def coefficients(self) -> list[str]:
         return [INTERCEPT] * self.intercept + [self.dataset.coding.label(column) for column in self.columns]
 
+    @cached_property
+    def parameter_names(self) -> dict[str, Sequence[int]]:
+        """Every name for one or more parameters, as places among the coefficients followed by sigma."""
+        count, start = len(self.coefficients), int(self.intercept)
+        names: dict[str, Sequence[int]] = {name: [place] for place, name in enumerate(self.coefficients)}
+        for term in self.always + self.free:
+            names.setdefault(term.label, range(start, start + len(term.columns)))
+            start += len(term.columns)
+        first_slope = self.intercept + self.always_columns * (not self.shared)
+        return names | {"slopes": range(first_slope, count), "sigma": [count], "sigma2": [count]}
+
     @property
     def always_columns(self) -> int:
         return sum(len(term.columns) for term in self.always)
@@ -44,6 +55,10 @@ class Model:
     def formula(self) -> str:
         terms = [*(["0"] * (not self.intercept)), *(term.label for term in self.always + self.free)]
         return f"{self.dataset.response} ~ {' + '.join(terms) or '1'}"
+
+    @property
+    def saturated(self) -> bool:
+        return len(self.coefficients) >= self.regression.rows
 
     @cached_property
     def regression(self) -> Regression:
@@ -96,6 +111,12 @@ class Model:
         for places in self.dependent_sets:
             raise DataError(f"These columns are linearly dependent: {self.names(places)}. Remove one of them.")
 
+    def require_estimable(self) -> None:
+        """What a g-prior needs of a single model."""
+        self.require_intercept()
+        self.require_rows(len(self.coefficients))
+        self.require_independence()
+
     def _places(self, columns: Sequence[Column]) -> list[int]:
         return [self.dataset.places[column] for column in columns]
 
@@ -110,7 +131,7 @@ def build_model(dataset: Dataset, formula: CodedFormula, shared: bool = False) -
     model = Model(dataset, formula.intercept, formula.always, formula.free, shared)
     model = _without(model, {column for column in model.columns if constant[dataset.places[column]]}, "as constant")
     model.require_rows(min(len(model.coefficients), 2))
-    if model.dependent_sets or len(model.coefficients) >= model.regression.rows:
+    if model.dependent_sets or model.saturated:
         model = _without(model, _aliased(model), "as fixed by lower-order or forced terms")
     for *others, last in model.dependent_sets:
         if last == len(model.columns):

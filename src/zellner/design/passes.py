@@ -1,7 +1,7 @@
 """Passes over the rows: learn what the variables need, then reduce the columns to their summary."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -108,7 +108,7 @@ def check_finite(not_finite: Counter[str]) -> None:
         )
 
 
-def count_not_finite(values: Sequence[Floats], name: Callable[[int], str]) -> Counter[str]:
+def count_not_finite(values: Iterable[Floats], name: Callable[[int], str]) -> Counter[str]:
     bad = (len(column) - int(np.count_nonzero(np.isfinite(column))) for column in values)
     return Counter({name(index): count for index, count in enumerate(bad) if count})
 

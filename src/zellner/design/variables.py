@@ -1,5 +1,6 @@
 """The variables of a formula: which functions they may call, and their values on a block of rows."""
 
+import math
 import re
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
@@ -13,7 +14,6 @@ from zellner.reading.table import Block, Dates, Labels
 from zellner.summary.rows import Summary
 from zellner.syntax import Call, Name, Node
 
-RESERVED = ("Intercept", "sigma", "sigma2", "g", "slopes")
 MAX_DEGREE = 10
 
 Statistics = Mapping[Call, Summary]
@@ -21,7 +21,7 @@ Statistics = Mapping[Call, Summary]
 _ELEMENTWISE: dict[str, Callable[..., Any]] = {
     **{name: getattr(np, name) for name in ("log2", "log10", "log1p", "exp", "sqrt", "abs", "sin", "cos", "tan")},
     "I": np.positive,
-    "log": lambda value, base=np.e: np.log(value) / np.log(base),
+    "log": lambda value, base=math.e: np.log(value) / np.log(base),
 }
 _OPERATORS: dict[str, Callable[..., Any]] = {
     **{"+": np.add, "*": np.multiply, "/": np.divide, "^": np.power},
@@ -35,7 +35,7 @@ _FACTORS = ("factor", "as.factor", "C", "relevel")
 _OPTIONS: dict[str, dict[str, Any]] = {
     **{name: {} for name in (*_ELEMENTWISE, "mean", "sd")},
     **{name: {"ref": "", "case": "auto"} for name in _FACTORS},
-    "log": {"base": np.e},
+    "log": {"base": math.e},
     "scale": {"center": True, "scale": True},
     "poly": {"degree": 1.0, "raw": False},
 }
@@ -46,7 +46,7 @@ def label(node: Node) -> str:
     """A column goes by its own name, in back-ticks only where that could be taken for something else."""
     if not isinstance(node, Name):
         return syntax.spell(node)
-    mistakable = node.text in RESERVED or re.search(r"[:`]|^[^\s(\[]+[(\[].*[)\]]$", node.text)
+    mistakable = node.text in syntax.RESERVED or re.search(r"[:`]|^[^\s(\[]+[(\[].*[)\]]$", node.text)
     return syntax.tick(node.text) if mistakable else node.text
 
 

@@ -27,6 +27,12 @@ def number(value: float, digits: int = 4) -> str:
     return f"{value:.{digits - 1}e}"
 
 
+def digits_for(mean: float, sd: float) -> int:
+    """Enough significant digits for an interval's ends to differ, however far from zero it lies."""
+    ratio = abs(mean) / sd if sd > 0 else 0.0
+    return min(max(4, 3 + int(math.log10(ratio))), 15) if 1 < ratio < math.inf else 4
+
+
 def probability(value: float) -> str:
     return f"{value:.1e}" if 0 < value < 0.0005 else f"{value:.3f}"
 

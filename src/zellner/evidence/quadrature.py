@@ -13,10 +13,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from zellner.arrays import Floats
+from zellner.arrays import Floats, Ints
 from zellner.errors import ConvergenceError
 from zellner.priors.families import INVERSE_GAMMA
-from zellner.priors.slopes import SlopePrior
+from zellner.priors.slopes import FixedG, MixedG, SlopePrior
 
 LEAST_UNEXPLAINED = 1e-30
 _BLOCK = 192  # Models that share one grid.
@@ -40,7 +40,7 @@ def evidence(prior: SlopePrior, rows: int, slopes: Any, unexplained: Any, shrink
     order = np.argsort(slopes.ravel(), kind="stable")[np.count_nonzero(slopes == 0) :]
     for start in range(0, len(order), _BLOCK):
         block = order[start : start + _BLOCK]
-        result[0, block], g, weights = _integrate(prior, rows, slopes.flat[block], unexplained.flat[block])
+        result[0, block], g, weights = integrate(prior, rows, slopes.flat[block], unexplained.flat[block])
         if shrinkage:
             shrunk = np.maximum(1 / (1 + g), 1e-100)
             result[1:, block] = np.log([np.vecdot(weights, shrunk), np.vecdot(weights, shrunk**2)])
@@ -48,8 +48,28 @@ def evidence(prior: SlopePrior, rows: int, slopes: Any, unexplained: Any, shrink
     return Evidence(*result.reshape(3, *slopes.shape))
 
 
-def _integrate(prior: SlopePrior, rows: int, slopes: Floats, unexplained: Floats) -> tuple[Floats, ...]:
+def draw_g(
+    prior: SlopePrior, rows: int, slopes: int, unexplained: Floats, models: Ints, quantiles: Floats, step: float = 0.02
+) -> Floats:
+    """The given posterior quantiles of g, each for one of the models. `step` is the grid's spacing in log g."""
+    if slopes == 0:
+        return np.zeros(len(models))
+    sizes, unexplained = np.full(len(unexplained), slopes), np.clip(unexplained, LEAST_UNEXPLAINED, 1.0)
+    if isinstance(prior, FixedG):
+        return prior.value(rows, sizes, unexplained)[models]
+    step = min(step, 0.2 / np.sqrt(slopes))
+    g, log_weights = _log_integrand(prior, rows, sizes, unexplained, step)
+    cumulative = np.cumsum(np.exp(log_weights - log_weights.max(axis=1, keepdims=True)), axis=1)
+    # Model m's distribution function is lifted by 2m, so that one look-up serves them all.
+    cumulative = cumulative / cumulative[:, -1:] + 2 * np.arange(len(sizes))[:, None]
+    return np.exp(np.interp(quantiles + 2 * models, cumulative.ravel(), np.tile(np.log(g) + step / 2, len(sizes))))
+
+
+def integrate(prior: SlopePrior, rows: int, slopes: Floats, unexplained: Floats) -> tuple[Floats, Floats, Floats]:
     """Log Bayes factors, the grid of g, and each model's unnormalised posterior on it."""
+    if isinstance(prior, FixedG):
+        g = prior.value(rows, slopes, unexplained)[:, None]
+        return prior.log_bayes_factor(rows, slopes, unexplained), g, np.ones_like(g)
     step = 0.3 / np.sqrt(1 + slopes.max() / 12)
     for _ in range(6):
         g, weights = _log_integrand(prior, rows, slopes, unexplained, step)
@@ -64,7 +84,7 @@ def _integrate(prior: SlopePrior, rows: int, slopes: Floats, unexplained: Floats
     raise ConvergenceError(f"The integral over g did not converge under {prior}. Choose a milder prior.")
 
 
-def _log_integrand(prior: Any, rows: int, slopes: Floats, unexplained: Floats, step: float) -> tuple[Floats, Floats]:
+def _log_integrand(prior: MixedG, rows: int, slopes: Floats, unexplained: Floats, step: float) -> tuple[Floats, Floats]:
     distribution = prior.distribution(rows)
     odds = (1 - unexplained) / unexplained
     most = slopes.max()

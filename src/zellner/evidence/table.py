@@ -14,7 +14,7 @@ from numpy.polynomial import chebyshev, polynomial
 from zellner.arrays import Floats
 from zellner.errors import ConvergenceError
 from zellner.evidence.quadrature import LEAST_UNEXPLAINED, evidence
-from zellner.priors.slopes import SlopePrior
+from zellner.priors.slopes import FixedG, SlopePrior
 from zellner.runtime.compiling import inner
 from zellner.runtime.lanes import Pointer, at, from_bits, to_bits
 
@@ -48,7 +48,7 @@ def tabulate(
 ) -> Table:
     """Tabulate the first `functions` fields of `Evidence`, refining until they match direct quadrature."""
     slopes = np.arange(max_slopes + 1)
-    onset = np.zeros(max_slopes + 1)
+    onset = rows * prior.onset(rows, slopes) if isinstance(prior, FixedG) else np.zeros(len(slopes))
     last_z = 1 - rows * np.log(max(least_unexplained, LEAST_UNEXPLAINED) * (1 - 1e-6))
     for piece_bits in range(5):
         pieces = np.arange(_piece_of(last_z, piece_bits) + 1)

@@ -7,6 +7,9 @@ import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
+import numpy as np
+
+from zellner.arrays import Floats
 from zellner.errors import check_between, check_choice
 from zellner.priors.families import Distribution, inverse_gamma
 from zellner.priors.text import parse_prior
@@ -22,7 +25,24 @@ class MixedG(ABC):
         """The prior on g."""
 
 
-SlopePrior = MixedG
+class FixedG(ABC):
+    """A prior with one value of g for each model."""
+
+    @abstractmethod
+    def value(self, rows: int, slopes: Floats, unexplained: Floats) -> Floats:
+        """g, for each model."""
+
+    def log_bayes_factor(self, rows: int, slopes: Floats, unexplained: Floats) -> Floats:
+        g = self.value(rows, slopes, unexplained)
+        penalty = slopes * np.log1p(g) + (rows - 1) * np.log1p((1 - unexplained) / unexplained / (1 + g))
+        return -((rows - 1) * np.log(unexplained) + penalty) / 2
+
+    def onset(self, rows: int, slopes: Floats) -> Floats:
+        """The value of -log(1 - R^2) below which the Bayes factor is constant."""
+        return np.zeros(len(slopes))
+
+
+SlopePrior = MixedG | FixedG
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """Turn text such as `jzs(r=0.5)` into the prior that it names."""
 
+import re
 from collections.abc import Callable, Mapping
 from inspect import signature
 from typing import TypeVar
@@ -41,3 +42,34 @@ def _value(node: Node) -> float | str:
         case Call():
             raise FormulaError(f"Write {quoted(syntax.spell(node))} as a plain number in the prior.")
     return node
+
+
+def numbers_by_name(text: str) -> dict[str, float]:
+    """`x=0.1, sigma=2` as a mapping. Numbers without names are x1, x2 and so on."""
+    pairs = assignments(text) or {f"x{place + 1}": value for place, value in enumerate(text.split(","))}
+    try:
+        return {name: float(value) for name, value in pairs.items()}
+    except ValueError:
+        raise FormulaError(f"Cannot read {quoted(text)}. Write numbers by name, as in x=0.1, sigma=2.") from None
+
+
+def assignments(text: str) -> dict[str, str]:
+    """Split `x = normal(0, 1), sigma ~ flat` into names and values. Empty if the text assigns nothing."""
+    if len(text) > syntax.MAX_LENGTH:
+        raise FormulaError(f"{quoted(text)} is longer than the limit of {syntax.MAX_LENGTH:,} characters.")
+    entries, depth = [[""]], 0
+    for piece in re.findall(r"`[^`]*`|.", text, re.DOTALL):
+        depth += (piece in ("(", "[")) - (piece in (")", "]"))
+        if depth == 0 and piece in (",", ";", "\n"):
+            entries.append([""])
+        elif depth == 0 and piece in ("=", "~"):
+            entries[-1].append("")
+        else:
+            entries[-1][-1] += piece
+    entries = [entry for entry in entries if "".join(entry).strip()]
+    if all(len(entry) == 1 for entry in entries):
+        return {}
+    pairs = {entry[0].strip(): entry[-1].strip() for entry in entries if len(entry) == 2}
+    if len(pairs) < len(entries):
+        raise FormulaError(f"Cannot read {quoted(text)}. Write name=value once for each name, with commas between.")
+    return pairs

@@ -4,7 +4,9 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from inspect import signature
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -12,7 +14,11 @@ import pandas as pd
 from zellner.design import variables
 from zellner.design.model import Model
 from zellner.display.document import Piece, to_text
-from zellner.errors import listing
+from zellner.display.files import Destination
+from zellner.errors import OptionError, check_choice, listing, quoted
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
 @dataclass(frozen=True)
@@ -25,10 +31,50 @@ class Origin:
     notes: tuple[str, ...] = ()
 
 
-class Result(ABC):
+class Presentable(ABC):
+    """Prints, plots and exports itself. Each method named `_plot_KIND` is a kind of plot."""
+
+    _default_plot: str
+    _inputs: tuple[Path, ...] = ()
+
+    @abstractmethod
+    def _pieces(self) -> list[Piece]: ...
+
+    @abstractmethod
+    def _fields(self) -> dict[str, Any]: ...
+
+    def to_dict(self, **options: Any) -> dict[str, Any]:
+        """Plain values that are strict JSON. Each table is a list of rows; a non-finite number is None."""
+        return plain(self._fields(**options))
+
+    def to_text(self, **options: Any) -> str:
+        return to_text(self._pieces(**options))
+
+    def __repr__(self) -> str:
+        return self.to_text()
+
+    def plot(self, kind: str | None = None, *, path: Destination | None = None, **options: Any) -> "Figure":
+        """Return a matplotlib figure, and save it too if given a path. The class lists its kinds of plot."""
+        from zellner.display.plots.canvas import save
+
+        kind = self._default_plot if kind is None else kind
+        check_choice("The kind of plot", kind, [name[6:] for name in dir(type(self)) if name.startswith("_plot_")])
+        draw = getattr(self, f"_plot_{kind}")
+        for name in options.keys() - signature(draw).parameters.keys():
+            raise OptionError(f"The {kind} plot has no option {quoted(name)}.")
+        figure = draw(**options)
+        if path is not None:
+            save(figure, path, self._inputs)
+        return figure
+
+
+class Result(Presentable):
+    """What is known of any analysis of a table: its priors, its rows and its seed."""
+
     def __init__(self, origin: Origin) -> None:
         self._origin, self._model = origin, origin.model
         dataset = origin.model.dataset
+        self._inputs = dataset.rows.table.paths
         self.formula = origin.formula
         self.prior: str = origin.options["prior"]
         self.seed: int | None = origin.options.get("seed")
@@ -38,20 +84,9 @@ class Result(ABC):
         self.notes = list(dict.fromkeys([*dataset.notes, *origin.model.notes, *origin.notes]))
         self.reference_levels = {variables.label(v): levels.names[0] for v, levels in dataset.coding.levels.items()}
 
-    @abstractmethod
-    def _pieces(self) -> list[Piece]: ...
-
-    @abstractmethod
-    def _fields(self) -> dict[str, Any]: ...
-
-    def to_dict(self) -> dict[str, Any]:
-        """Plain values that are strict JSON. Each table is a list of rows; a non-finite number is None."""
+    def _fields(self) -> dict[str, Any]:
         shared = ("rows_used", "rows_dropped", "missing", "reference_levels", "notes", "seed")
-        about = {name: getattr(self, name) for name in shared}
-        return plain({"formula": self.formula, **self._origin.options, **about, **self._fields()})
-
-    def __repr__(self) -> str:
-        return to_text(self._pieces())
+        return {"formula": self.formula, **self._origin.options, **{name: getattr(self, name) for name in shared}}
 
     def _about(self, priors: str) -> list[Piece]:
         gaps = listing(f"{name} {count:,}" for name, count in self.missing.items())

@@ -22,7 +22,9 @@ class BayesFactor(Result):
         return self.numerator if self.log_bf >= 0 else self.denominator
 
     def _fields(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in ("numerator", "denominator", "log_bf", "error", "favours")}
+        return super()._fields() | {
+            name: getattr(self, name) for name in ("numerator", "denominator", "log_bf", "error", "favours")
+        }
 
     def _pieces(self) -> list[Piece]:
         error = "exact" if self.error == 0 else f"standard error {self.error:.2g}"

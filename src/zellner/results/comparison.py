@@ -68,7 +68,7 @@ class Comparison(Result):
         return (*self._always, *compress(self._free, model))
 
     def _fields(self) -> dict[str, Any]:
-        return {"model_count": self.model_count, "models": self.models, "terms": self.terms}
+        return super()._fields() | {"model_count": self.model_count, "models": self.models, "terms": self.terms}
 
     def _pieces(self) -> list[Piece]:
         return [*self._opening(), *self._models_section(), *self._terms_section()]

@@ -31,8 +31,7 @@ class TermView(Result):
                 baselines[term, list(needed)] = True
             models = baselines | one_each
         else:
-            self._model.require_rows(len(self._model.coefficients))
-            self._model.require_independence()
+            self._model.require_estimable()
             shown = np.array([not higher for higher in space.needed_by])
             models, baselines = ~one_each[shown], np.ones((1, space.terms), bool)
         self._model.require_rows(contest.regression.flat + int(space.columns(models).sum(axis=1).max()))
@@ -42,7 +41,7 @@ class TermView(Result):
         self.terms = table.sort_values("log_bf", ascending=False)
 
     def _fields(self) -> dict[str, Any]:
-        return {"view": self.view, "terms": self.terms}
+        return super()._fields() | {"view": self.view, "terms": self.terms}
 
     def _pieces(self) -> list[Piece]:
         rows = [(term, f"{r2:.3f}", from_log(log_bf), verdict(log_bf)) for term, r2, log_bf in self.terms.itertuples()]

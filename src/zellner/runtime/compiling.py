@@ -13,29 +13,34 @@ from numba.core import event
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _KERNEL_FOLDERS = ("runtime", "priors", "evidence", "space", "samplers")
-_ROUND_ONCE = {"contract"}
-_REORDER = {"contract", "reassoc", "nnan", "nsz"}
+# Python allocates and kernels only fill, so they need not count references to arrays (`_nrt`).
+OPTIONS: dict[str, Any] = {"error_model": "numpy", "fastmath": {"contract"}, "_nrt": False}
+_INNER: Any = OPTIONS | {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 
 
 def kernel(function: Function) -> Function:
     """A kernel that Python calls: cached on disk, and run without the GIL."""
     # Numba notices edits to a kernel's own file only. The cache's name tracks the files that it calls too.
     function.__qualname__ += f"_{_stamp() % 2**32:x}"
-    compiled = numba.njit(nogil=True, error_model="numpy", fastmath=_ROUND_ONCE)(function)
+    compiled = numba.njit(nogil=True, **OPTIONS)(function)
     with suppress(RuntimeError):  # No folder is writable, so each process compiles for itself.
         compiled.enable_caching()
     return cast(Function, compiled)
 
 
-def inner(function: Function, fastmath: set[str] = _ROUND_ONCE) -> Function:
-    """A piece that only kernels call. It allocates nothing, so it need not count references to arrays."""
-    options: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False}
-    return cast(Function, numba.njit(error_model="numpy", fastmath=fastmath, **options)(function))
+def inner(function: Function, **overrides: Any) -> Function:
+    """A piece that only kernels call."""
+    return cast(Function, numba.njit(**(_INNER | overrides))(function))
+
+
+def inlined(function: Function) -> Function:
+    """An inner piece that takes a tuple of arrays and does little. Passing the tuple would cost more."""
+    return inner(function, forceinline=True)
 
 
 def reduction(function: Function) -> Function:
-    """An inner piece whose sums may be reordered, which lets them vectorise. It must not meet NaN."""
-    return inner(function, _REORDER)
+    """An inner piece whose sums may be reordered, which lets them vectorise."""
+    return inner(function, fastmath={"contract", "reassoc", "nsz"})
 
 
 @cache

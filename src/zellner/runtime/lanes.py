@@ -10,7 +10,7 @@ import numpy as np
 from numba import types
 from numba.extending import intrinsic
 
-from zellner.runtime.compiling import inner
+from zellner.runtime.compiling import inner, reduction
 
 Pointer = Any  # The address of an array element. Indexing it is unchecked.
 
@@ -21,7 +21,7 @@ _EXP2_SERIES = tuple(float(np.prod(LOG_2 / np.arange(1, power + 1))) for power i
 
 
 def _at(typing_context: Any, source: Any, offset: Any) -> Any:
-    """A pointer to the element `offset` places into a contiguous array, or past another pointer."""
+    """A pointer to the element `offset` places into a C-ordered array, or past another pointer."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         start = arguments[0]
@@ -29,6 +29,8 @@ def _at(typing_context: Any, source: Any, offset: Any) -> Any:
             start = context.make_array(source)(context, builder, start).data
         return builder.gep(start, [arguments[1]])
 
+    if isinstance(source, types.Array) and source.layout != "C":
+        return None
     return types.CPointer(source.dtype)(source, types.int64), generate
 
 
@@ -80,6 +82,14 @@ def exp(value: float) -> float:
     scaled = value * (1.0 / LOG_2)
     whole = np.rint(scaled)
     return exp2_fraction(scaled - whole) * exp2_whole(whole)
+
+
+@reduction
+def dot(first: Pointer, second: Pointer, count: int) -> float:
+    total = 0.0
+    for lane in range(count):
+        total += first[lane] * second[lane]
+    return total
 
 
 @inner

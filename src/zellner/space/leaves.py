@@ -1,5 +1,6 @@
 """At the leaves: weigh each model, and keep the best."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from zellner.arrays import Floats, Ints
 from zellner.evidence.table import Table, evaluate, locate
 from zellner.runtime import lanes
-from zellner.runtime.compiling import inner, reduction
+from zellner.runtime.compiling import inner
 from zellner.runtime.lanes import LOG_2, Pointer, at
 from zellner.space.layout import BITS, COLUMNS, EXPONENT, MASS, ODDS, SIZE, Tree
 
@@ -57,7 +58,7 @@ def weigh(
         masses[lane] = lanes.exp2_fraction(power - whole)
 
 
-@reduction
+@partial(inner, fastmath={"nnan", "nsz"})
 def largest(values: Pointer, count: int) -> float:
     peak = values[0]
     for lane in range(count):

@@ -48,9 +48,7 @@ class Contest:
 
     @cached_property
     def least_unexplained(self) -> float:
-        unit = self.regression.unit
-        full_model = unit[-1, -1] ** 2 if len(unit) == unit.shape[1] else 0.0
-        return max(full_model, 1e-4 * self.space.tolerance**2)
+        return max(self.regression.full_unexplained, 1e-4 * self.space.tolerance**2)
 
     def table(self, **options: float) -> Table:
         rows, slopes = self.regression.effective_rows, self.space.most_columns

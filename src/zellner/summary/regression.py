@@ -23,6 +23,7 @@ class Regression:
     flat: int
     factor: Floats
     log_weights: float = 0.0
+    has_intercept: bool = True
 
     @classmethod
     def cut(cls, summary: Summary, columns: Sequence[int], covariates: int, intercept: bool) -> "Regression":
@@ -35,7 +36,7 @@ class Regression:
         factor = np.vstack([first_row, np.column_stack([np.zeros(len(centred)), centred])])
         if not intercept:
             factor = triangle(factor[:, 1:])
-        return cls(summary.rows, covariates + intercept, factor, summary.log_weights)
+        return cls(summary.rows, covariates + intercept, factor, summary.log_weights, intercept)
 
     @property
     def slopes(self) -> int:
@@ -55,6 +56,18 @@ class Regression:
     def unit(self) -> Floats:
         """The factor of those columns, scaled to length 1."""
         return self.factor[self.flat :, self.flat :] / self.scales
+
+    @cached_property
+    def square(self) -> Floats:
+        """`factor`, with rows of zeros added if there are more columns than rows."""
+        square = np.zeros((self.factor.shape[1],) * 2)
+        square[: len(self.factor)] = self.factor
+        return square
+
+    @property
+    def full_unexplained(self) -> float:
+        """1 - R^2 of the model with every slope."""
+        return float((self.square[-1, -1] / self.scales[-1]) ** 2)
 
     def unexplained(self, chosen: Bools) -> Floats:
         """1 - R^2 of each model, given a row of `chosen` slope columns for each."""

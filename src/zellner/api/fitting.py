@@ -1,0 +1,48 @@
+"""`fit`: the posterior of one regression."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from zellner.api.inputs import Prior, prepare
+from zellner.priors.parameters import OwnPriors, any_prior, check_names
+from zellner.results.base import Origin
+from zellner.results.fit import Fit
+from zellner.results.sampling import Settings, resolve_prior, sample
+from zellner.runtime.randomness import choose_seed
+
+
+def fit(
+    formula: str,
+    data: Any,
+    *,
+    prior: Prior = "jzs",
+    always: str | Iterable[str] = (),
+    always_prior: str = "flat",
+    weights: Any = None,
+    sampler: str = "auto",
+    draws: int | None = None,
+    chains: int = 4,
+    warmup: int | None = None,
+    start: Any = None,
+    step: Any = None,
+    seed: int | None = None,
+) -> Fit:
+    """Estimate one regression. The arguments that are not listed here are as in `compare`.
+
+    Args:
+        prior: A prior on slopes, or one per parameter: {"x": "normal(0, 1)", "sigma": "half_cauchy(2)"}.
+        sampler: "direct" needs a prior on slopes; "metropolis" works with any. "auto" prefers "direct".
+        draws: Kept from each chain. If unset, sampling goes on until the chains have converged.
+        chains: How many chains run, in parallel.
+        warmup: Steps discarded from each chain. If unset, as many as adaptation needs.
+        start: Where the chains start, by parameter. The default is the mode.
+        step: Proposal SDs by parameter, for the plain random walk with no adaptation.
+        seed: The same seed gives the same draws.
+    """
+    parsed, settings = any_prior(prior), Settings(choose_seed(seed), sampler, draws, chains, warmup, start, step)
+    (model,) = prepare([formula], data, always, always_prior, weights)
+    if isinstance(parsed, OwnPriors):
+        check_names(parsed.by_name, model.parameter_names, "prior")
+    resolved = resolve_prior(model, parsed)
+    options = {"prior": str(parsed), **{name: value for name, value in vars(settings).items() if value is not None}}
+    return Fit(Origin(formula, model, options), sample(model, resolved, settings), resolved)

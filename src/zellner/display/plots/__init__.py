@@ -1,0 +1,1 @@
+"""Each plot is a function from plain arrays and names to a matplotlib figure."""

@@ -1,0 +1,106 @@
+"""The look that all plots share, and how users' text gets onto them."""
+
+import io
+import math
+import sys
+import warnings
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from functools import cache, wraps
+from pathlib import Path
+from typing import Any, ParamSpec
+
+import matplotlib as mpl
+from matplotlib import font_manager
+from matplotlib.figure import Figure
+
+from zellner.display.files import Destination, replacing
+from zellner.errors import OptionError, printable, quoted
+
+BLUE, ORANGE, GREEN, GREY, PALE = "#0072b2", "#d55e00", "#009e73", "#666666", "#c9dfee"
+
+_WIDER_FONTS = (
+    *("Noto Sans CJK JP", "Hiragino Sans", "Yu Gothic", "IPAexGothic", "Microsoft YaHei", "Malgun Gothic"),
+    *("Noto Sans Devanagari", "Noto Sans Thai", "Nirmala UI", "Arial Unicode MS"),
+)
+_STYLE: Any = {
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.titlesize": 10,
+    "axes.formatter.useoffset": False,
+    "font.size": 9,
+    "legend.frameon": False,
+    "text.usetex": False,
+    "text.parse_math": True,
+}
+Arguments = ParamSpec("Arguments")
+
+
+class Plot(Figure):
+    def _repr_png_(self) -> bytes:
+        return render(self, "png")
+
+
+def text(name: str, limit: int = 36) -> str:
+    """A user's name as a label: never mathematics, and cut in the middle, where names differ least."""
+    name = printable(name)
+    if len(name) > limit:
+        name = f"{name[: limit // 2]}\u2026{name[1 - limit // 2 :]}"
+    return name.replace("$", r"\$")
+
+
+def plot(draw: Callable[Arguments, Figure]) -> Callable[Arguments, Figure]:
+    @wraps(draw)
+    def styled(*arguments: Arguments.args, **keywords: Arguments.kwargs) -> Figure:
+        with _styling():
+            return draw(*arguments, **keywords)
+
+    return styled
+
+
+def figure(width: float, height: float) -> Figure:
+    """A script that uses pyplot gets a figure that `plt.show()` shows. No other pays for a window system."""
+    options: dict[str, Any] = {"figsize": (width, height), "layout": "constrained", "dpi": 110}
+    if "matplotlib.pyplot" in sys.modules and "ipykernel" not in sys.modules:
+        return sys.modules["matplotlib.pyplot"].figure(FigureClass=Plot, **options)
+    return Plot(**options)
+
+
+def panels(count: int, height: float = 2.1) -> tuple[Figure, list[Any]]:
+    columns = min(count, 2 if count == 4 else 3)
+    rows = math.ceil(count / columns)
+    canvas = figure(max(2.7 * columns, 5), height * rows + 0.5 + (count == 1))
+    return canvas, [canvas.add_subplot(rows, columns, place + 1) for place in range(count)]
+
+
+def legend(canvas: Figure, axes: Iterable[Any]) -> None:
+    entries = {label: handle for one in axes for handle, label in zip(*one.get_legend_handles_labels(), strict=True)}
+    canvas.legend(entries.values(), entries, loc="outside lower center", ncols=4)
+
+
+def render(canvas: Figure, kind: str, dpi: int = 150) -> bytes:
+    buffer = io.BytesIO()
+    with _styling():
+        canvas.savefig(buffer, format=kind, dpi=dpi)
+    return buffer.getvalue()
+
+
+def save(canvas: Figure, path: Destination, inputs: Iterable[Destination]) -> None:
+    kind = Path(path).suffix[1:].lower()
+    if kind not in ("png", "svg", "pdf", "jpg", "jpeg", "eps", "tif", "tiff", "webp"):
+        raise OptionError(f"Cannot tell the format of {quoted(path)}. End its name in .png, .svg or .pdf.")
+    with replacing(path, inputs) as temporary:
+        temporary.write_bytes(render(canvas, kind))
+
+
+@contextmanager
+def _styling() -> Iterator[None]:
+    with mpl.rc_context({**_STYLE, "font.family": _fonts()}), warnings.catch_warnings():
+        warnings.filterwarnings("once", "Glyph")
+        yield
+
+
+@cache
+def _fonts() -> list[str]:
+    installed = {font.name for font in font_manager.fontManager.ttflist}
+    return ["DejaVu Sans", *(name for name in _WIDER_FONTS if name in installed)]
