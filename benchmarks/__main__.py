@@ -4,7 +4,7 @@ from importlib import import_module
 
 from benchmarks.timing import HEADER
 
-GROUPS = ("enumeration", "sampling")
+GROUPS = ("enumeration", "sampling", "evidence")
 
 if shutil.which("Rscript") is None:
     sys.exit("The peers need R. docs/benchmarks.md says what to install.")

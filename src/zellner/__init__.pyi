@@ -1,8 +1,10 @@
 from . import priors as priors
+from .api.any_target import bridge as bridge
 from .api.any_target import metropolis as metropolis
 from .api.comparing import compare as compare
 from .api.fitting import fit as fit
 from .api.simulating import simulate as simulate
+from .api.studying import study as study
 from .api.tables import example as example
 from .api.weighing import bayes_factor as bayes_factor
 from .errors import ConvergenceError as ConvergenceError
@@ -14,6 +16,8 @@ from .errors import ZellnerError as ZellnerError
 from .results.bayes_factor import BayesFactor as BayesFactor
 from .results.comparison import Comparison as Comparison
 from .results.draws import Draws as Draws
+from .results.evidence import Evidence as Evidence
 from .results.fit import Fit as Fit
+from .results.study import Study as Study
 
 __version__: str

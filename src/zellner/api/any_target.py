@@ -1,4 +1,4 @@
-"""`metropolis`: the same machinery, for a log density of the user's own."""
+"""`metropolis` and `bridge`: the same machinery, for a log density of the user's own."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
@@ -7,15 +7,17 @@ import numpy as np
 from numba.extending import is_jitted
 
 from zellner.arrays import Floats
-from zellner.errors import OptionError, listing, quoted
+from zellner.errors import OptionError, check_choice, listing, quoted
+from zellner.estimators import bridge as bridging
 from zellner.results.draws import Draws
+from zellner.results.evidence import Evidence
 from zellner.results.sampling import Settings, by_place, every_step, run_chains
-from zellner.runtime.randomness import choose_seed
+from zellner.runtime.randomness import SIDE_STREAM, choose_seed, stream
 from zellner.samplers import proposals
-from zellner.samplers.callback import as_number, callback
+from zellner.samplers.callback import Callback, as_number, callback
 from zellner.samplers.chains import Chains
 from zellner.samplers.modes import initial_proposal, undefined_density
-from zellner.samplers.targets import unconstrain_all
+from zellner.samplers.targets import evaluate, unconstrain_all
 
 Bounds = Sequence[tuple[float | None, float | None] | None] | Mapping[Any, tuple[float | None, float | None]] | None
 
@@ -62,6 +64,52 @@ def metropolis(
             proposal = proposals.random_walk(every_step(steps, names))
             walkers = Chains(target, proposal, np.tile(point, (chains, 1)), settings.streams, threaded)
         return Draws(run_chains(walkers, names, settings), settings.seed)
+
+
+def bridge(
+    draws: Any,
+    log_density: Callable[[Floats], Any],
+    *,
+    bounds: Bounds = None,
+    method: str = "warp3",
+    vectorized: bool = False,
+    seed: int | None = None,
+) -> Evidence:
+    """The log of a density's integral, from draws of it: a model's evidence, given prior times likelihood.
+
+    Args:
+        draws: An array by chain, draw and parameter, from any sampler; or the result of `metropolis`.
+        log_density: Takes one point on the draws' own scale. It must keep every normalising constant.
+        bounds: (lower, upper) for each parameter, or for some by place. None leaves a side open.
+        method: The proposal: "warp3" copes with skew; "normal" evaluates the density half as often.
+        vectorized: Whether `log_density` takes one point per row, and returns one number for each.
+        seed: Fixes the proposal's draws.
+    """
+    check_choice("method", method, bridging.METHODS)
+    seed, values = choose_seed(seed), _numbers("draws", draws.to_array() if isinstance(draws, Draws) else draws)
+    if values.ndim != 3 or not values.size or len(values) > values.shape[1]:
+        raise OptionError(
+            f"draws must have the shape (chains, draws, parameters), with more draws than chains, not {values.shape}. "
+            "From emcee, pass sampler.get_chain().swapaxes(0, 1)."
+        )
+    names = list(draws.draws) if isinstance(draws, Draws) else [f"x{place}" for place in range(values.shape[2])]
+    lower, upper = _bounds(bounds, names)
+    if not np.all((lower < values) & (values < upper)):
+        raise OptionError("Some draws lie on or outside the bounds. Check the bounds, and their order.")
+
+    def on_the_real_line(points: Floats) -> Floats:
+        heights, parameters = evaluate(Callback(0, lower, upper), points)
+        inside = parameters[heights > -np.inf]
+        found = log_density(inside.copy()) if vectorized else [as_number(log_density(row)) for row in inside.copy()]
+        if np.shape(found) != (len(inside),):
+            raise OptionError("With vectorized, log_density must return one number for each row.")
+        if not np.all(defined := np.less(found, np.inf)):
+            raise undefined_density(inside[defined.argmin()])
+        heights[heights > -np.inf] += found
+        return heights
+
+    points = unconstrain_all(values, lower, upper)
+    return Evidence(bridging.bridge(points, on_the_real_line, stream(seed, SIDE_STREAM), method), method, seed)
 
 
 def _numbers(option: str, given: Any) -> Floats:

@@ -57,7 +57,7 @@ def compare(
     check_count("top", top, most=MAX_TOP)
     check_executor(executor)
     (model,) = prepare([formula], data, always, always_prior, weights)
-    space, notes = _space(model, on_models, max_size)
+    space, notes = model_space(model, on_models, max_size)
     posterior = enumerate_models(Contest(space, model.regression, on_slopes), top, executor)
     _check_fit(model, posterior)
     options = {
@@ -69,7 +69,7 @@ def compare(
     return Comparison(Origin(formula, model, options, notes), posterior)
 
 
-def _space(model: Model, prior: ModelPrior, max_size: int | None) -> tuple[Space, tuple[str, ...]]:
+def model_space(model: Model, prior: ModelPrior, max_size: int | None) -> tuple[Space, tuple[str, ...]]:
     model.require_intercept()
     labels = [term.label for term in model.free]
     if not labels:

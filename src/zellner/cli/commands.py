@@ -7,6 +7,7 @@ from cyclopts import App, Parameter
 
 import zellner as zn
 from zellner.cli.options import (
+    ChainOptions,
     File,
     Formula,
     ModelOptions,
@@ -55,15 +56,39 @@ def bf(
     /,
     *,
     against: str | None = None,
+    method: Literal["auto", "quadrature", "savage-dickey", "bridge"] = "auto",
     model: ModelOptions = ModelOptions(),
+    chains: ChainOptions = ChainOptions(),
     output: Output = Output(),
 ) -> None:
     """Weigh one model against another.
 
     Args:
         against: The other formula. The default is the intercept-only model.
+        method: auto takes quadrature, which is exact, where it exists, and else bridge sampling.
     """
-    output.show(zn.bayes_factor(formula, file, against=against, **model.arguments()))
+    check_outputs([file], output.plot)
+    output.show(zn.bayes_factor(formula, file, against=against, method=method, **model.arguments(), **vars(chains)))
+
+
+@app.command
+def study(
+    file: File,
+    formula: Formula,
+    /,
+    *,
+    trials: int = 100,
+    model: ModelOptions = ModelOptions(),
+    chains: ChainOptions = ChainOptions(),
+    output: Output = Output(),
+) -> None:
+    """Hold bridge sampling and Savage-Dickey to the exact Bayes factor, on every subset model.
+
+    Args:
+        trials: How often to repeat each estimator on each model.
+    """
+    check_outputs([file], output.plot)
+    output.show(zn.study(formula, file, trials=trials, **model.arguments(), **vars(chains)))
 
 
 @app.command

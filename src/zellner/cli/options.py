@@ -28,6 +28,15 @@ class ModelOptions:
 
 @Parameter(name="*", group="Sampling")
 @dataclass(frozen=True, kw_only=True)
+class ChainOptions:
+    draws: int = 4000
+    """Draws kept from each chain."""
+    chains: int = 4
+    """How many chains run."""
+
+
+@Parameter(name="*", group="Sampling")
+@dataclass(frozen=True, kw_only=True)
 class SamplingOptions:
     sampler: Literal["auto", "direct", "metropolis"] = "auto"
     """direct needs a prior on slopes; metropolis works with any prior."""

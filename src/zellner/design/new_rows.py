@@ -68,7 +68,11 @@ def _code_block(
 ) -> CodedRows:
     usable, _ = passes.complete_rows(block, weights)
     block = block.take(usable)
-    matrix = np.array([*[np.ones(block.rows)] * intercept, *coding.values(columns, block)]).T
+    matrix = (
+        np.array([*[np.ones(block.rows)] * intercept, *coding.values(columns, block)])
+        .reshape(intercept + len(columns), block.rows)
+        .T
+    )
     return CodedRows(
         usable, matrix, np.full(block.rows, mean_weight) if weights is None else np.asarray(block.columns[weights])
     )

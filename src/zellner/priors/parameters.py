@@ -39,6 +39,10 @@ class ParameterPriors:
     noise: Distribution
     on_variance: bool = False
 
+    @property
+    def proper(self) -> bool:
+        return all(each.proper for each in (*self.coefficients, self.noise))
+
 
 def any_prior(prior: object) -> SlopePrior | OwnPriors:
     by_name = assignments(prior) or None if isinstance(prior, str) else prior

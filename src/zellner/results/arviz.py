@@ -8,10 +8,9 @@ from zellner.design.model import Model
 from zellner.design.new_rows import code_fitted_rows
 from zellner.errors import OptionError, import_extra
 from zellner.results.draws import Sampled
-from zellner.runtime.randomness import stream
+from zellner.runtime.randomness import SIDE_STREAM, stream
 
 MAX_CELLS = 2**29
-_PREDICTIVE_STREAM = 2**20  # Past any chain's.
 
 
 def to_arviz(model: Model, sampled: Sampled, seed: int, log_likelihood: bool, posterior_predictive: bool) -> Any:
@@ -46,6 +45,6 @@ def to_arviz(model: Model, sampled: Sampled, seed: int, log_likelihood: bool, po
                 -0.5 * ((matrix[:, -1] - means) / sds) ** 2 - np.log(sds * np.sqrt(2 * np.pi))
             )
         if posterior_predictive:
-            groups["posterior_predictive"] = by_row(stream(seed, _PREDICTIVE_STREAM).normal(means, sds))
+            groups["posterior_predictive"] = by_row(stream(seed, SIDE_STREAM).normal(means, sds))
     tree = xarray.DataTree.from_dict(groups)
     return arviz.from_datatree(tree) if arviz.__version__.startswith("0.") else tree

@@ -1,15 +1,22 @@
 """The evidence for one model against another."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from zellner.display.document import Heading, Piece
 from zellner.display.numbers import from_log, strength
 from zellner.errors import shorten
 from zellner.results.base import Origin, Result
 
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
 
 class BayesFactor(Result):
     """`log_bf` is the natural log of the evidence for `numerator` over `denominator`; `error` is its SE."""
+
+    _default_plot = "evidence"
 
     def __init__(self, origin: Origin, numerator: str, denominator: str, log_bf: float, error: float) -> None:
         super().__init__(origin)
@@ -36,3 +43,10 @@ class BayesFactor(Result):
             f"{strength(self.log_bf)} evidence.",
             *self._about(self.prior),
         ]
+
+    def _plot_evidence(self) -> "Figure":
+        from zellner.display.plots.canvas import text
+        from zellner.display.plots.evidence import bayes_factors
+
+        caption = f"Bayes factor against {text(self.denominator, 50)}"
+        return bayes_factors([self.numerator], np.array([self.log_bf]), np.array([self.error]), caption)

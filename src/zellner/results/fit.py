@@ -8,14 +8,17 @@ import numpy as np
 
 from zellner.arrays import Floats, column_norms
 from zellner.display.document import Heading, Piece
-from zellner.errors import DataError, OptionError, shorten
+from zellner.errors import ConvergenceError, DataError, OptionError, ZellnerError, shorten
+from zellner.estimators.regression import bridge_draws
 from zellner.priors.families import Distribution
 from zellner.priors.parameters import ParameterPriors
 from zellner.priors.slopes import SlopePrior
 from zellner.results.base import Origin, Result
 from zellner.results.draws import Draws, Sampled
+from zellner.results.evidence import Evidence
 from zellner.results.least_squares import LeastSquares
 from zellner.results.prediction import Predicting
+from zellner.runtime.randomness import SIDE_STREAM, stream
 from zellner.samplers.posterior import distributions, posterior
 from zellner.samplers.predictive import Predictive
 
@@ -36,6 +39,32 @@ class Fit(Predicting, Draws):
         """The least-squares fit, or None if there are too few rows for one."""
         return LeastSquares.of(self._model)
 
+    @property
+    def log_evidence(self) -> float:
+        """The log marginal likelihood. `evidence` holds its standard error too."""
+        return self.evidence.log_evidence
+
+    @cached_property
+    def evidence(self) -> Evidence:
+        """By bridge sampling on these draws. It exists only if every prior is proper."""
+        if not isinstance(self._prior, ParameterPriors) or not self._prior.proper:
+            raise OptionError(
+                "The evidence is arbitrary unless every coefficient and sigma has a proper prior. "
+                "Give them one, or weigh two models with bayes_factor."
+            )
+        if not self.converged:
+            raise ConvergenceError(self._warning)
+        seed = self.seed or 0
+        found = bridge_draws(self._model.regression, self._prior, self.to_array(), stream(seed, SIDE_STREAM))
+        return Evidence(found, "warp3", seed)
+
+    @property
+    def _evidence_if_any(self) -> list[Evidence]:
+        try:
+            return [self.evidence]
+        except ZellnerError:
+            return []
+
     def to_arviz(self, *, log_likelihood: bool = False, posterior_predictive: bool = False) -> Any:
         """The draws for ArviZ. `az.loo` needs `log_likelihood`, which takes one number per draw and row."""
         from zellner.results.arviz import to_arviz
@@ -48,7 +77,9 @@ class Fit(Predicting, Draws):
         return Predictive(values[:count].mean(axis=1), values[:count], values[count])
 
     def _fields(self, level: float = 0.95) -> dict[str, Any]:
-        return {**Result._fields(self), **Draws._fields(self, level), "ols": self.ols and self.ols.to_dict()}
+        evidence = next((each.to_dict() for each in self._evidence_if_any), None)
+        rest = {"ols": self.ols and self.ols.to_dict(), "evidence": evidence}
+        return Result._fields(self) | Draws._fields(self, level) | rest
 
     def _pieces(self, level: float = 0.95) -> list[Piece]:
         return [
@@ -56,6 +87,7 @@ class Fit(Predicting, Draws):
             Heading(f"{shorten(self.formula, 200)}: {self._how}"),
             *self._about(self._priors_in_full),
             *self._posterior_section(level),
+            *map(str, self._evidence_if_any),
             *(self.ols.pieces() if self.ols else []),
         ]
 

@@ -59,8 +59,6 @@ def resolve_prior(model: Model, prior: SlopePrior | OwnPriors) -> SlopePrior | P
     if not isinstance(prior, OwnPriors):
         model.require_estimable()
         return prior
-    if not model.coefficients:
-        raise OptionError("The model has no coefficients. Add a term, or the intercept.")
     model.require_independence()
     resolved, rows = prior.resolve(model.parameter_names, len(model.coefficients)), model.regression.rows
     improper = sum(not each.proper for each in resolved.coefficients)

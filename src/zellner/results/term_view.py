@@ -1,7 +1,7 @@
 """One Bayes factor per term, each between two particular models."""
 
 from itertools import compress
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -12,6 +12,9 @@ from zellner.errors import shorten
 from zellner.results.base import Origin, Result
 from zellner.space.posterior import Contest
 
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
 _TITLES = {
     "alone": "Each term alone (BF: Bayes factor for the model with the term, against that without it)",
     "dropped": "Each term dropped (BF: Bayes factor for the model without the term, against the full model)",
@@ -20,6 +23,8 @@ _TITLES = {
 
 class TermView(Result):
     """An interaction is alone with its lower-order terms, and those are never dropped from under it."""
+
+    _default_plot = "evidence"
 
     def __init__(self, origin: Origin, contest: Contest, which: str) -> None:
         super().__init__(origin)
@@ -51,3 +56,10 @@ class TermView(Result):
             Heading(_TITLES[self.view]),
             Grid(("term", "R2", "BF", "evidence"), rows, words=(0, 3)),
         ]
+
+    def _plot_evidence(self) -> "Figure":
+        from zellner.display.plots.evidence import bayes_factors
+
+        shown = self.terms.log_bf.iloc[:40] if self.view == "alone" else self.terms.log_bf.iloc[-40:]
+        caption = "Bayes factor for the term alone" if self.view == "alone" else "Bayes factor for dropping the term"
+        return bayes_factors(list(shown.index), shown.to_numpy(), np.zeros(len(shown)), caption)

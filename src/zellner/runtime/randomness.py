@@ -7,6 +7,7 @@ import numpy as np
 from zellner.errors import check_count
 
 Generator = np.random.Generator
+SIDE_STREAM = 2**20  # For draws made after the chains', and past any chain's number.
 
 
 def choose_seed(seed: object) -> int:

@@ -107,12 +107,12 @@ class Chains:
         for window in windows:
             thin = math.ceil(window / (4 * first))
             run, used = self.run(math.ceil(window / thin), thin), used + window
-            effective = self._adapt(run, thin)
+            effective = self.adapt(run, thin)
             if steps is None and (proposals.fits_well(run.tally) or effective > 500):
                 break
         return used
 
-    def _adapt(self, run: Run, thin: int) -> float:
+    def adapt(self, run: Run, thin: int) -> float:
         """Refit the proposal and the spacing of draws, and return the run's effective size."""
         if run.points.shape[1] < 20:
             return 0.0
@@ -132,7 +132,7 @@ class Chains:
             if not (faults := found.faults(names)):
                 return run, found
             if self.adaptive:
-                self._adapt(run, thin)
+                self.adapt(run, thin)
             wanted = math.ceil(thin * np.clip(2 * diagnostics.MIN_ESS / found.least_ess, 2, 8))
             self.thin = min(wanted, (MAX_STEPS - used) // draws)
             if self.thin <= thin:

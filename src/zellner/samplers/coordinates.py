@@ -77,15 +77,16 @@ def decorrelate(regression: Regression, prior: SlopePrior | ParameterPriors) -> 
 
 
 def locate(target: Decorrelated, parameters: Floats) -> Floats:
-    """The coordinates of these parameters; not finite if they lie outside the support."""
-    point = np.empty(len(parameters))
-    _locate_array(target, np.ascontiguousarray(parameters, float), point)
-    return point
+    """The coordinates of the parameters along the last axis; not finite if they lie outside the support."""
+    points = np.empty(parameters.shape)
+    _locate_all(target, np.ascontiguousarray(parameters, float).ravel(), points.ravel())
+    return points
 
 
 @kernel
-def _locate_array(target: Decorrelated, parameters: Floats, point: Floats) -> None:
-    _locate(target, at(parameters, 0), at(point, 0))
+def _locate_all(target: Decorrelated, parameters: Floats, points: Floats) -> None:
+    for start in range(0, len(points), len(target.model.kinds)):
+        _locate(target, at(parameters, start), at(points, start))
 
 
 @inlined
@@ -94,7 +95,8 @@ def _locate(target: Decorrelated, parameters: Pointer, point: Pointer) -> None:
     g = model.fixed_g
     if len(model.kinds) > count + 1:
         g = parameters[count + 1]
-        point[count + 1] = (np.log(g) - target.g_line[0]) / target.g_line[1]
+        excess = np.log(g) - target.g_line[0]
+        point[count + 1] = 2.0 * excess / (1.0 + np.sqrt(1.0 + max(excess, 0.0))) / target.g_line[1]
     kept, sigma_centre = _given_g(target, g)
     free = unconstrain(parameters[count], target.sigma_bounds[0], target.sigma_bounds[1])
     point[count] = (free - sigma_centre) / target.sigma_line[1]
@@ -138,7 +140,9 @@ def _log_density(target: Decorrelated, point: Pointer, parameters: Pointer) -> f
     model, count = target.model, len(target.guide)
     g, log_jacobian, slopes = model.fixed_g, 0.0, 1.0
     if len(model.kinds) > count + 1:
-        log_jacobian = target.g_line[0] + target.g_line[1] * point[count + 1]
+        # Log g has an exponential right tail, in which chains would stick. A square makes it normal.
+        excess = target.g_line[1] * point[count + 1]
+        log_jacobian, slopes = target.g_line[0] + excess + 0.25 * max(excess, 0.0) ** 2, 1.0 + 0.5 * max(excess, 0.0)
         g = parameters[count + 1] = np.exp(log_jacobian)
     kept, sigma_centre = _given_g(target, g)
     free = sigma_centre + target.sigma_line[1] * point[count]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from zellner.arrays import Floats
-from zellner.errors import listing
+from zellner.errors import ConvergenceError, listing
 
 MAX_RHAT = 1.01
 MIN_ESS = 1000
@@ -51,3 +51,21 @@ def diagnose(draws: Floats) -> Diagnostics:
             ]
         )
     return Diagnostics(*np.where(spread > 0, found, np.nan))
+
+
+def effective_size(series: Floats) -> float:
+    """For the mean of a series by chain and draw. Never more than its length, so that errors are not understated."""
+    from arviz_stats.base import array_stats
+
+    spread = np.ptp(series)
+    if series.shape[1] < 8 or not spread > 0:
+        return float(series.size)
+    return float(np.clip(array_stats.ess((series - series[0, 0]) / spread, method="mean"), 1, series.size))
+
+
+def require_mixing(points: Floats) -> None:
+    """A quick test that the halves of all chains agree, for runs that no user gets to inspect."""
+    chains, draws, size = points.shape
+    halves = points[:, : draws // 2 * 2].reshape(2 * chains, -1, size)[:, :: 1 + draws // 500]
+    if draws >= 100 and np.any(halves.mean(axis=1).var(axis=0, ddof=1) > 0.2 * halves.var(axis=1).mean(axis=0)):
+        raise ConvergenceError("The chains disagree, so no evidence can be estimated from them. Take more draws.")

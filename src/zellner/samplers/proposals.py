@@ -7,7 +7,7 @@ import numpy as np
 from zellner.arrays import Floats, Ints, log_sum
 from zellner.samplers.moves import AXIS, CRANK, FRESH, OWN, PLAIN, WALK, Proposal
 
-_BOLD = np.array([FRESH] * 4 + [CRANK])
+_BOLD = np.array([FRESH] * 6 + [CRANK, WALK])
 _CAUTIOUS = np.array([CRANK, OWN, FRESH, WALK, OWN, CRANK, AXIS, OWN])
 _GOOD_ACCEPTANCE = 0.7
 _DOFS = np.array([6.0, 10, 16, 30, 60, 150, 600])
@@ -46,7 +46,7 @@ def refit(old: Proposal, points: Floats, tally: Ints, effective_draws: float) ->
         whiter = (white[component] - shift) @ np.linalg.inv(root).T
         radii += share * np.vecdot(whiter, whiter)
     # Tails lighter than the target's make a chain stick, so take heavier ones than fit best.
-    dof = max(4.0, _likeliest_dof(radii[:: 1 + len(radii) // 500], size) / 2)
+    dof = np.clip(_likeliest_dof(radii[:: 1 + len(radii) // 500], size) / 2, 4, 6 + 4 * size)
     acceptance = (tally[:, 1] + 1) / (tally[:, 0] + 2)
     innovation = min(1.0, old.innovation * np.clip(math.sqrt(acceptance[CRANK] / 0.3), 0.3, 2))
     weights = shares.mean(axis=1) + 0.1 / len(shares)

@@ -4,7 +4,7 @@ import io
 import math
 import sys
 import warnings
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache, wraps
 from pathlib import Path
@@ -71,6 +71,14 @@ def panels(count: int, height: float = 2.1) -> tuple[Figure, list[Any]]:
     rows = math.ceil(count / columns)
     canvas = figure(max(2.7 * columns, 5), height * rows + 0.5 + (count == 1))
     return canvas, [canvas.add_subplot(rows, columns, place + 1) for place in range(count)]
+
+
+def name_rows(axes: Any, names: Sequence[str]) -> range:
+    """Label one row for each name, from the top down, and return their places."""
+    axes.set_yticks(range(len(names)), [text(name) for name in names])
+    axes.set_ylim(len(names) - 0.4, -0.6)
+    axes.tick_params(axis="y", length=0)
+    return range(len(names))
 
 
 def legend(canvas: Figure, axes: Iterable[Any]) -> None:

@@ -1,0 +1,56 @@
+"""A regression's marginal likelihood, by bridge sampling on all its parameters."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from zellner.arrays import Floats
+from zellner.estimators.bridge import Bridged, bridge
+from zellner.priors.parameters import ParameterPriors
+from zellner.priors.slopes import SlopePrior
+from zellner.runtime.randomness import Generator
+from zellner.samplers.chains import Chains, Run
+from zellner.samplers.coordinates import Decorrelated, decorrelate, locate, log_scale
+from zellner.samplers.diagnostics import require_mixing
+from zellner.samplers.modes import initial_proposal
+from zellner.samplers.targets import evaluate
+from zellner.summary.regression import Regression
+
+
+def run_posterior(
+    regression: Regression, prior: SlopePrior | ParameterPriors, draws: int, streams: Sequence[Generator]
+) -> tuple[Decorrelated, Run]:
+    target, starts = decorrelate(regression, prior)
+    chains = Chains.at_modes(target, initial_proposal(target, starts), streams)
+    chains.warm_up()
+    return target, chains.run(draws, chains.thin)
+
+
+def log_evidence(
+    regression: Regression, prior: SlopePrior | ParameterPriors, draws: int, streams: Sequence[Generator]
+) -> tuple[float, float]:
+    """With its standard error. An improper prior counts as having density 1, or 1/sigma."""
+    if regression.slopes == 0 and not isinstance(prior, ParameterPriors):
+        return _with_only_flat_priors(regression), 0.0
+    target, run = run_posterior(regression, prior, draws, streams)
+    require_mixing(run.points)
+    return _bridge(target, run.points, streams[0], run.log_densities)[:2]
+
+
+def bridge_draws(regression: Regression, prior: ParameterPriors, draws: Floats, stream: Generator) -> Bridged:
+    """`draws` are of the parameters themselves, by chain and draw."""
+    target, _ = decorrelate(regression, prior)
+    return _bridge(target, locate(target, draws), stream, None)
+
+
+def _bridge(target: Decorrelated, points: Floats, stream: Generator, known: Floats | None) -> Bridged:
+    found = bridge(points, lambda at: evaluate(target, at)[0], stream, log_densities=known)
+    return found._replace(log_evidence=found.log_evidence + log_scale(target))
+
+
+def _with_only_flat_priors(regression: Regression) -> float:
+    *logs, log_residual = np.log(np.abs(regression.square.diagonal()))
+    dof = regression.rows - regression.flat
+    constant = math.lgamma(dof / 2) - math.log(2) - dof / 2 * math.log(math.pi) + regression.log_weights / 2
+    return constant - sum(logs) - dof * log_residual
