@@ -10,13 +10,13 @@ from scipy.special import betaln, logsumexp
 LOG_G = np.linspace(-45, 115, 4001)
 
 
-def g_grid(prior, n, k, unexplained):
+def g_grid(prior, n, k, unexplained, covariates=0):
     """Values of g, and the log of each one's prior probability."""
     g = np.exp(LOG_G)
     if prior == "g_prior":
         return np.array([float(n)]), np.zeros(1)
     if prior == "eb_local":
-        return np.array([max((1 - unexplained) / k / (unexplained / (n - 1 - k)) - 1, 0)]), np.zeros(1)
+        return np.array([max((1 - unexplained) / k / (unexplained / (n - 1 - covariates - k)) - 1, 0)]), np.zeros(1)
     scale = n / 16
     log_density = {
         "jzs": 0.5 * np.log(scale / np.pi) - 1.5 * LOG_G - scale / g,
@@ -26,14 +26,15 @@ def g_grid(prior, n, k, unexplained):
     return g, log_density + LOG_G + np.log(LOG_G[1] - LOG_G[0])
 
 
-def integrate(n, k, unexplained, prior="jzs"):
+def integrate(n, k, unexplained, prior="jzs", covariates=0):
     """The log Bayes factor, and the posterior means of g / (1 + g) and of its square."""
     if k == 0:
         return 0.0, 0.0, 0.0
     if prior == "bic":
         return -n / 2 * np.log(unexplained) - k / 2 * np.log(n), 1.0, 1.0
-    g, log_prior = g_grid(prior, n, k, unexplained)
-    terms = (n - 1 - k) / 2 * np.log1p(g) - (n - 1) / 2 * np.log1p(g * unexplained) + log_prior
+    g, log_prior = g_grid(prior, n, k, unexplained, covariates)
+    dof = n - 1 - covariates
+    terms = (dof - k) / 2 * np.log1p(g) - dof / 2 * np.log1p(g * unexplained) + log_prior
     weights = np.exp(terms - terms.max())
     total = weights.sum()
     return terms.max() + np.log(total), weights @ (g / (1 + g)) / total, weights @ (g / (1 + g)) ** 2 / total
@@ -50,7 +51,7 @@ def fit(y, flat, slopes, weights=None, prior="jzs"):
     estimate = inverse @ y_rest
     total = y_rest @ y_rest
     unexplained = np.sum((y_rest - x_rest @ estimate) ** 2) / total
-    log_bf, s1, s2 = integrate(n, k, unexplained, prior)
+    log_bf, s1, s2 = integrate(len(y), k, unexplained, prior, flat.shape[1] - 1)
     r2, dof = 1 - unexplained, max(n - 3, 1)
     covariance = (s2 - s1**2) * np.outer(estimate, estimate) + total * (s1 - s2 * r2) / dof * inverse @ inverse.T
     lift = np.vstack([-on_flat @ slopes, np.eye(k)])

@@ -1,3 +1,4 @@
+import io
 import json
 import os
 import pty
@@ -93,3 +94,29 @@ def test_simulate_then_fit_with_own_priors(command, tmp_path):
     assert slope["upper"] == pytest.approx(saved.x.quantile(0.75))
     assert abs(slope["mean"] - 2) < 4 * slope["sd"]
     assert plot.read_bytes().startswith(b"\x89PNG")
+
+
+def test_averaging_options(command, attitude):
+    options = ["--always", "raises", "--max-size", 2, "--weights", "advance", "--prior", "hyper_g"]
+    found = strict(command("compare", ATTITUDE, "rating ~ .", *options, "--coefficients", "--matched", "--json")[1])
+    expected = zn.compare("rating ~ .", attitude, always="raises", max_size=2, weights="advance", prior="hyper_g")
+    assert found == expected.to_dict(coefficients=True, matched=True)
+    assert found["coefficients"][0]["coefficient"] == "Intercept"
+    text = command("compare", ATTITUDE, "rating ~ .", "--conditional", "--matched", "--robustness")[1]
+    assert all(words in text for words in ("models that hold them", "matched BF", "by the scale r"))
+
+
+def test_hypothesis_may_start_with_a_minus(command):
+    status, out, _ = command("bf", ATTITUDE, "rating ~ .", "--hypothesis", "-0.1 < raises < 0.1")
+    assert status == 0
+    assert "standardised effect" in out
+
+
+def test_predict(command, attitude, tmp_path):
+    attitude.head(3).drop(columns="rating").to_csv(tmp_path / "new.csv", index=False)
+    result = zn.compare("rating ~ .", attitude)
+    status, out, error = command("predict", ATTITUDE, "rating ~ .", tmp_path / "new.csv")
+    pd.testing.assert_frame_equal(pd.read_csv(io.StringIO(out)), result.predict(attitude.head(3)))
+    assert (status, "30 used" in error) == (0, True)
+    out = command("predict", ATTITUDE, "rating ~ .", "--new", tmp_path / "new.csv", "--using", "best", "--json")[1]
+    assert strict(out)["predictions"] == result.fit().predict(attitude.head(3)).to_dict("records")

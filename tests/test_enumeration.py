@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import zellner as zn
-from zellner.space import enumeration
+from zellner.space import summing
 
 seeds = st.integers(0, 2**31)
 
@@ -75,11 +75,11 @@ def test_inclusion_bayes_factor_in_the_thousands(either_path):
 
 
 def test_skipping_light_subtrees_changes_no_figure(monkeypatch):
-    table, walked, walk = oracle.random_table(3, 2000, 22, noise=0.5), [], enumeration.walk
-    monkeypatch.setattr(enumeration, "walk", lambda *given: walked.append(len(given[2])) or walk(*given))
+    table, walked, walk = oracle.random_table(3, 2000, 22, noise=0.5), [], summing.walk
+    monkeypatch.setattr(summing, "walk", lambda *given: walked.append(len(given[2])) or walk(*given))
     skipping, visited = zn.compare("y ~ .", table), sum(walked)
-    monkeypatch.setattr(enumeration, "_NEGLIGIBLE", 1e-300)
-    monkeypatch.setattr(enumeration._Sum, "threshold", -np.inf)
+    monkeypatch.setattr(summing, "_NEGLIGIBLE", 1e-300)
+    monkeypatch.setattr(summing.TreeSum, "threshold", -np.inf)
     complete = zn.compare("y ~ .", table)
     assert visited < sum(walked) - visited
     np.testing.assert_allclose(skipping.terms, complete.terms, rtol=1e-14, atol=1e-12)

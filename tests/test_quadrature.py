@@ -9,13 +9,15 @@ from hypothesis import strategies as st
 import zellner as zn
 from zellner.evidence.quadrature import evidence, log_bayes_factors
 from zellner.priors.slopes import JZS
+from zellner.summary.regression import SampleSize
 
 EXTREMES = list(pd.read_csv(DATA / "jzs_extremes.csv", dtype=str).itertuples())
 
 
 @pytest.mark.parametrize("row", EXTREMES, ids=lambda row: f"n={row.n},k={row.k},u={row.one_minus_r2},r={row.r}")
 def test_extremes(row):
-    found = evidence(JZS(row.r if row.r == "medium" else float(row.r)), int(row.n), int(row.k), float(row.one_minus_r2))
+    prior, size = JZS(row.r if row.r == "medium" else float(row.r)), SampleSize(int(row.n), int(row.n))
+    found = evidence(prior, size, int(row.k), float(row.one_minus_r2))
     assert found.log_bf == pytest.approx(float(row.log_bf), abs=1e-9, rel=1e-12)
     assert -np.expm1(found.log_shrunk) == pytest.approx(float(row.shrinkage), abs=1e-12)
 
@@ -24,7 +26,9 @@ def test_extremes(row):
 def test_matches_a_dense_grid(slopes, spare_rows, log_unexplained):
     rows, unexplained = slopes + spare_rows, np.exp(log_unexplained)
     expected = oracle.integrate(rows, slopes, unexplained)[0]
-    assert log_bayes_factors(JZS(), rows, slopes, unexplained) == pytest.approx(expected, abs=1e-9, rel=1e-12)
+    assert log_bayes_factors(JZS(), SampleSize(rows, rows), slopes, unexplained) == pytest.approx(
+        expected, abs=1e-9, rel=1e-12
+    )
 
 
 @pytest.mark.parametrize(
@@ -35,6 +39,11 @@ def test_matches_a_dense_grid(slopes, spare_rows, log_unexplained):
         ("jzs(r=0.5)", 12.4895377354),
         ("JZS(ultrawide)", 12.6619547847),
         (JZS(0.5), 12.4895377354),
+        ("g_prior", 13.3242647444),
+        ("hyper_g", 11.8321491615),
+        ("hyper_g_n", 12.5368827039),
+        ("eb_local", 13.3256675612),
+        ("bic", 15.0646053982),
     ],
 )
 def test_priors_on_attitude(attitude, prior, expected):
@@ -52,3 +61,15 @@ def test_against_another_model_uses_the_same_rows(attitude):
     assert result.log_bf == pytest.approx(expected, abs=1e-9)
     assert (result.rows_used, result.rows_dropped, result.missing) == (29, 1, {"raises": 1})
     assert "favour rating ~ complaints + raises" in str(result)
+
+
+def test_forced_terms_have_a_flat_prior_or_share_the_slopes(attitude):
+    formula, forced = "rating ~ complaints + learning", ["complaints"]
+    assert zn.bayes_factor(formula, attitude, always=forced).log_bf == pytest.approx(-0.1486921317, abs=1e-9)
+    shared = zn.bayes_factor(formula, attitude, always=forced, always_prior="shared")
+    assert shared.log_bf == pytest.approx(12.2417867466 - 12.94308988547, abs=1e-9)
+
+
+def test_robustness_passes_through_the_named_scales(attitude):
+    curve = zn.bayes_factor("rating ~ complaints + learning", attitude).robustness(["ultrawide", 0.5]).log_bf
+    assert list(curve) == pytest.approx([12.4895377354, 12.6619547847], abs=1e-9)

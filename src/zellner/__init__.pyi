@@ -18,6 +18,7 @@ from .results.comparison import Comparison as Comparison
 from .results.draws import Draws as Draws
 from .results.evidence import Evidence as Evidence
 from .results.fit import Fit as Fit
+from .results.hypothesis import HypothesisTest as HypothesisTest
 from .results.study import Study as Study
 
 __version__: str

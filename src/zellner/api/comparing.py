@@ -13,6 +13,7 @@ from zellner.priors.models import ModelPrior
 from zellner.priors.slopes import SlopePrior, slope_prior
 from zellner.results.base import Origin
 from zellner.results.comparison import Comparison
+from zellner.runtime.randomness import choose_seed
 from zellner.runtime.tasks import check_executor
 from zellner.space.enumeration import enumerate_models
 from zellner.space.posterior import Contest, Posterior
@@ -41,7 +42,7 @@ def compare(
     Args:
         formula: The full model, as in R: "y ~ a + b", or "y ~ ." for every other column.
         data: A path, a pandas or polars frame, or a mapping of arrays.
-        prior: The prior on slopes, such as "jzs" or "jzs(r=0.5)".
+        prior: The prior on slopes: "jzs", "jzs(r=0.5)", "g_prior", "hyper_g", "hyper_g_n", "eb_local" or "bic".
         model_prior: "uniform", "bernoulli(0.2)" or "beta_binomial(1, 1)".
         always: Terms that every model holds.
         always_prior: "flat" treats those like the intercept; "shared" puts them under the slopes' prior.
@@ -49,13 +50,14 @@ def compare(
         weights: A column's name, or an array, of precisions.
         top: How many of the best models to list. Inclusion probabilities use all models.
         method: "enumerate", "search", or "auto" to enumerate while that is quick.
-        seed: Fixes the search, and the draws behind intervals.
+        seed: Fixes the search, and the draws behind intervals. The default is 0.
         executor: A Dask client or any `concurrent.futures.Executor`. The default is threads on all cores.
     """
     on_slopes, on_models = slope_prior(prior), model_priors.model_prior(model_prior)
     check_choice("method", method, ("auto", "enumerate"))
     check_count("top", top, most=MAX_TOP)
     check_executor(executor)
+    seed = choose_seed(0 if seed is None else seed)
     (model,) = prepare([formula], data, always, always_prior, weights)
     space, notes = model_space(model, on_models, max_size)
     posterior = enumerate_models(Contest(space, model.regression, on_slopes), top, executor)
@@ -65,6 +67,7 @@ def compare(
         "model_prior": str(on_models),
         "method": "enumerate",
         "max_size": max_size,
+        "seed": seed,
     }
     return Comparison(Origin(formula, model, options, notes), posterior)
 
@@ -83,7 +86,7 @@ def model_space(model: Model, prior: ModelPrior, max_size: int | None) -> tuple[
             )
     widths = np.array([len(term.columns) for term in model.free])
     model.require_rows(1 + model.always_columns + int(widths.min()))
-    held, max_columns = model.always_columns * model.shared, model.regression.effective_rows - 2
+    held, max_columns = model.always_columns * model.shared, model.regression.size.effective - 2
     size = len(labels) if max_size is None else min(check_count("max_size", max_size), len(labels))
     notes = [
         f"These columns are linearly dependent, so models that hold them all get prior zero: {model.names(places)}."

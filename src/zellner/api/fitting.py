@@ -5,9 +5,8 @@ from typing import Any
 
 from zellner.api.inputs import Prior, prepare
 from zellner.priors.parameters import OwnPriors, any_prior, check_names
-from zellner.results.base import Origin
-from zellner.results.fit import Fit
-from zellner.results.sampling import Settings, resolve_prior, sample
+from zellner.results.fit import Fit, fit_model
+from zellner.results.sampling import Settings
 from zellner.runtime.randomness import choose_seed
 
 
@@ -43,6 +42,4 @@ def fit(
     (model,) = prepare([formula], data, always, always_prior, weights)
     if isinstance(parsed, OwnPriors):
         check_names(parsed.by_name, model.parameter_names, "prior")
-    resolved = resolve_prior(model, parsed)
-    options = {"prior": str(parsed), **{name: value for name, value in vars(settings).items() if value is not None}}
-    return Fit(Origin(formula, model, options), sample(model, resolved, settings), resolved)
+    return fit_model(formula, model, parsed, settings)

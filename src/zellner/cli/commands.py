@@ -1,7 +1,7 @@
 """Each command is a thin wrapper round the function of the same name."""
 
 import sys
-from typing import Literal
+from typing import Annotated, Any, Literal
 
 from cyclopts import App, Parameter
 
@@ -16,6 +16,7 @@ from zellner.cli.options import (
     SamplingOptions,
     SpaceOptions,
     check_outputs,
+    print_json,
 )
 from zellner.display.files import write_csv
 
@@ -36,17 +37,86 @@ def compare(
     /,
     *,
     view: Literal["all", "alone", "dropped"] = "all",
+    coefficients: bool = False,
+    conditional: bool = False,
+    level: float = 0.95,
+    matched: bool = False,
+    robustness: bool = False,
+    save_draws: str | None = None,
     model: ModelOptions = ModelOptions(),
     space: SpaceOptions = SpaceOptions(),
     output: Output = Output(),
 ) -> None:
     """Rank every subset of the formula's terms, and say which terms matter.
 
+    Plots: inclusion, models, coefficients, posterior, size, robustness, residuals.
+
     Args:
         view: Show all models, each term alone, or each term dropped from the full model.
+        coefficients: Add the coefficients, averaged over all models.
+        conditional: Add the coefficients, each averaged over the models that hold it.
+        level: The probability in each credible interval.
+        matched: Add inclusion Bayes factors across matched models.
+        robustness: Add inclusion probabilities over a range of r.
+        save_draws: Write model-averaged draws to this CSV file.
     """
+    check_outputs([file], output.plot, save_draws)
     result = zn.compare(formula, file, **model.arguments(), **vars(space))
-    output.show(result if view == "all" else result.view(view))
+    if view == "all":
+        extras = {
+            "coefficients": coefficients,
+            "conditional": conditional,
+            "matched": matched,
+            "robustness": robustness,
+        }
+        output.show(result, None, level=level, **extras)
+    else:
+        output.show(result.view(view))
+    if save_draws is not None:
+        write_csv(result.draws, save_draws)
+
+
+@app.command
+def predict(
+    file: File,
+    formula: Formula,
+    new: File,
+    *,
+    using: str = "averaged",
+    interval: Literal["prediction", "mean"] = "prediction",
+    level: float = 0.95,
+    output: str | None = None,
+    json: bool = False,
+    model: ModelOptions = ModelOptions(),
+    space: SpaceOptions = SpaceOptions(),
+) -> None:
+    """Predict new rows, as CSV with a mean and an interval for each.
+
+    Args:
+        new: The table of new rows.
+        using: averaged over all models; or one model: best, median, full, or its rank from 1.
+        interval: For a new observation, or for the mean.
+        level: The probability in each interval.
+        output: The file to write. The default is standard output.
+        json: Print JSON instead.
+    """
+    from zellner.priors.text import assignments
+    from zellner.results.base import plain
+
+    check_outputs([file, new], output)
+    arguments = model.arguments()
+    if using == "full" or assignments(arguments["prior"]):  # Priors per parameter suit only one model.
+        result: zn.Fit | zn.Comparison = zn.fit(formula, file, **arguments)
+    else:
+        result = comparison = zn.compare(formula, file, **arguments, **vars(space))
+        if using != "averaged":
+            result = comparison.fit(int(using) - 1 if using.isdecimal() else using)
+    predictions = result.predict(new, interval, level)
+    print(result.about(), file=sys.stderr)
+    if json:
+        print_json(plain({**result.origin(), "interval": interval, "level": level, "predictions": predictions}))
+    if output is not None or not json:
+        write_csv(predictions, output)
 
 
 @app.command
@@ -56,19 +126,25 @@ def bf(
     /,
     *,
     against: str | None = None,
+    hypothesis: Annotated[str | None, Parameter(allow_leading_hyphen=True)] = None,
+    robustness: bool = False,
     method: Literal["auto", "quadrature", "savage-dickey", "bridge"] = "auto",
     model: ModelOptions = ModelOptions(),
     chains: ChainOptions = ChainOptions(),
     output: Output = Output(),
 ) -> None:
-    """Weigh one model against another.
+    """Weigh one model against another, or a hypothesis against its complement. Plots: evidence, robustness.
 
     Args:
         against: The other formula. The default is the intercept-only model.
+        hypothesis: Such as 'a > 0', '-0.1 < a < 0.1' or 'a > b'.
+        robustness: Add the Bayes factor over a range of r.
         method: auto takes quadrature, which is exact, where it exists, and else bridge sampling.
     """
     check_outputs([file], output.plot)
-    output.show(zn.bayes_factor(formula, file, against=against, method=method, **model.arguments(), **vars(chains)))
+    rivals: dict[str, Any] = {"against": against, "hypothesis": hypothesis}
+    result = zn.bayes_factor(formula, file, method=method, **rivals, **model.arguments(), **vars(chains))
+    output.show(result, robustness=robustness)
 
 
 @app.command

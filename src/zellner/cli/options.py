@@ -18,7 +18,13 @@ Repeatable = Annotated[tuple[str, ...], Parameter(json_list=False, show_default=
 @dataclass(frozen=True, kw_only=True)
 class ModelOptions:
     prior: Repeatable = ("jzs",)
-    """The prior on slopes, such as 'jzs(r=0.5)'. For fit and bf, also one per parameter: 'x ~ normal(0, 1)'."""
+    """On slopes, such as 'jzs(r=0.5)', g_prior or bic. Or, for one model, per parameter: 'x ~ normal(0, 1)'."""
+    always: Repeatable = ()
+    """Terms that every model holds, as in 'age + sex'."""
+    always_prior: Literal["flat", "shared"] = "flat"
+    """flat treats those terms like the intercept; shared puts them under the slopes' prior."""
+    weights: str | None = None
+    """The column that holds each row's precision."""
     seed: int | None = None
     """The same seed gives the same random draws."""
 
@@ -60,6 +66,8 @@ class SamplingOptions:
 class SpaceOptions:
     model_prior: str = "beta_binomial(1, 1)"
     """The prior on models: uniform, 'bernoulli(0.2)' or 'beta_binomial(1, 1)'."""
+    max_size: int | None = None
+    """The most terms in a model, besides those always in it."""
     top: int = 1000
     """How many of the best models to keep."""
     method: Literal["auto", "enumerate"] = "auto"
@@ -78,10 +86,16 @@ class Output:
     """Which plot; the command's description lists them."""
 
     def show(self, result: Any, plot_options: dict[str, Any] | None = None, **options: Any) -> None:
-        text = json.dumps(result.to_dict(**options), allow_nan=False) if self.json else result.to_text(**options)
-        print(text)
+        if self.json:
+            print_json(result.to_dict(**options))
+        else:
+            print(result.to_text(**options))
         if self.plot is not None:
             result.plot(self.plot_kind, path=self.plot, **(plot_options or {}))
+
+
+def print_json(value: Any) -> None:
+    print(json.dumps(value, allow_nan=False))
 
 
 def check_outputs(inputs: Iterable[str], *outputs: str | None) -> None:

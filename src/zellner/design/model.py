@@ -1,6 +1,6 @@
 """One formula on a dataset: its usable terms, and the regression that they define."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations
@@ -93,6 +93,13 @@ class Model:
     def keeping(self, terms: Sequence[int]) -> "Model":
         return replace(self, free=tuple(self.free[term] for term in terms))
 
+    def without(self, unwanted: Collection[Column]) -> "Model":
+        def pruned(terms: tuple[CodedTerm, ...]) -> tuple[CodedTerm, ...]:
+            slimmer = (replace(term, columns=tuple(c for c in term.columns if c not in unwanted)) for term in terms)
+            return tuple(term for term in slimmer if term.columns)
+
+        return replace(self, always=pruned(self.always), free=pruned(self.free))
+
     def names(self, places: Sequence[int]) -> str:
         return listing(self.coefficients[place + self.intercept] for place in places)
 
@@ -163,10 +170,4 @@ def _without(model: Model, unwanted: set[Column], reason: str) -> Model:
     names += [model.dataset.coding.label(column) for column in model.columns if column in unwanted]
     if not names:
         return model
-
-    def pruned(terms: tuple[CodedTerm, ...]) -> tuple[CodedTerm, ...]:
-        slimmer = (replace(term, columns=tuple(c for c in term.columns if c not in unwanted)) for term in terms)
-        return tuple(term for term in slimmer if term.columns)
-
-    note = f"Left out {reason}: {listing(names)}."
-    return replace(model, always=pruned(model.always), free=pruned(model.free), notes=(*model.notes, note))
+    return replace(model.without(unwanted), notes=(*model.notes, f"Left out {reason}: {listing(names)}."))

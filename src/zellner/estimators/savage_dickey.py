@@ -35,7 +35,7 @@ class _Fit(NamedTuple):
 
     @classmethod
     def of(cls, regression: Regression) -> "_Fit":
-        return cls(float(regression.effective_rows), float(regression.slopes), 1 / regression.full_unexplained - 1)
+        return cls(float(regression.size.effective), float(regression.slopes), 1 / regression.full_unexplained - 1)
 
     @property
     def log_constant(self) -> float:
@@ -63,7 +63,7 @@ def log_bayes_factor(
     if isinstance(prior, FixedG):  # Nothing is left to average over.
         g_big, g_small = (np.nan_to_num(posterior(each, prior).fixed_g) for each in (larger, smaller))
         return _log_w(small, g_small) - _log_w(big, g_big) - constant, 0.0
-    on_g = prior.distribution(larger.effective_rows)
+    on_g = prior.distribution(larger.rows)
     target = _OnG(big, small, on_g.kind, float(on_g.scale), float(on_g.shape))
     starts = np.log([[on_g.scale], [on_g.scale + big.odds * big.rows / big.slopes]])
     estimate, error = ladder.log_mean(target, initial_proposal(target, starts), draws, streams, step_cost=150)

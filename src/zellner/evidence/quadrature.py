@@ -17,8 +17,9 @@ from zellner.arrays import Floats, Ints
 from zellner.errors import ConvergenceError
 from zellner.priors.families import INVERSE_GAMMA
 from zellner.priors.slopes import FixedG, MixedG, SlopePrior
+from zellner.summary.regression import SampleSize
 
-LEAST_UNEXPLAINED = 1e-30
+LEAST_UNEXPLAINED = 1e-100
 _BLOCK = 192  # Models that share one grid.
 
 
@@ -30,62 +31,72 @@ class Evidence(NamedTuple):
     log_shrunk_squared: Floats
 
 
-def log_bayes_factors(prior: SlopePrior, rows: int, slopes: Any, unexplained: Any) -> Floats:
-    return evidence(prior, rows, slopes, unexplained, shrinkage=False).log_bf
+def log_bayes_factors(prior: SlopePrior, size: SampleSize, slopes: Any, unexplained: Any) -> Floats:
+    return evidence(prior, size, slopes, unexplained, shrinkage=False).log_bf
 
 
-def evidence(prior: SlopePrior, rows: int, slopes: Any, unexplained: Any, shrinkage: bool = True) -> Evidence:
+def evidence(prior: SlopePrior, size: SampleSize, slopes: Any, unexplained: Any, shrinkage: bool = True) -> Evidence:
     slopes, unexplained = np.broadcast_arrays(slopes, np.clip(unexplained, LEAST_UNEXPLAINED, 1.0))
     result = np.zeros((3, slopes.size))
     order = np.argsort(slopes.ravel(), kind="stable")[np.count_nonzero(slopes == 0) :]
     for start in range(0, len(order), _BLOCK):
         block = order[start : start + _BLOCK]
-        result[0, block], g, weights = integrate(prior, rows, slopes.flat[block], unexplained.flat[block])
+        result[0, block], g, weights = integrate(prior, size, slopes.flat[block], unexplained.flat[block])
         if shrinkage:
-            shrunk = np.maximum(1 / (1 + g), 1e-100)
+            shrunk = np.maximum(1 / (1 + g), 1e-140)
             result[1:, block] = np.log([np.vecdot(weights, shrunk), np.vecdot(weights, shrunk**2)])
             result[1:, block] -= np.log(weights.sum(axis=1))
     return Evidence(*result.reshape(3, *slopes.shape))
 
 
 def draw_g(
-    prior: SlopePrior, rows: int, slopes: int, unexplained: Floats, models: Ints, quantiles: Floats, step: float = 0.02
+    prior: SlopePrior,
+    size: SampleSize,
+    slopes: int,
+    unexplained: Floats,
+    models: Ints,
+    quantiles: Floats,
+    step: float = 0.02,
 ) -> Floats:
     """The given posterior quantiles of g, each for one of the models. `step` is the grid's spacing in log g."""
     if slopes == 0:
-        return np.zeros(len(models))
-    sizes, unexplained = np.full(len(unexplained), slopes), np.clip(unexplained, LEAST_UNEXPLAINED, 1.0)
+        return np.zeros(models.shape)
+    counts, unexplained = np.full(len(unexplained), slopes), np.clip(unexplained, LEAST_UNEXPLAINED, 1.0)
     if isinstance(prior, FixedG):
-        return prior.value(rows, sizes, unexplained)[models]
+        return prior.value(size, counts, unexplained)[models]
     step = min(step, 0.2 / np.sqrt(slopes))
-    g, log_weights = _log_integrand(prior, rows, sizes, unexplained, step)
+    g, log_weights = _log_integrand(prior, size, counts, unexplained, step)
     cumulative = np.cumsum(np.exp(log_weights - log_weights.max(axis=1, keepdims=True)), axis=1)
     # Model m's distribution function is lifted by 2m, so that one look-up serves them all.
-    cumulative = cumulative / cumulative[:, -1:] + 2 * np.arange(len(sizes))[:, None]
-    return np.exp(np.interp(quantiles + 2 * models, cumulative.ravel(), np.tile(np.log(g) + step / 2, len(sizes))))
+    cumulative = cumulative / cumulative[:, -1:] + 2 * np.arange(len(counts))[:, None]
+    return np.exp(np.interp(quantiles + 2 * models, cumulative.ravel(), np.tile(np.log(g) + step / 2, len(counts))))
 
 
-def integrate(prior: SlopePrior, rows: int, slopes: Floats, unexplained: Floats) -> tuple[Floats, Floats, Floats]:
+def integrate(
+    prior: SlopePrior, size: SampleSize, slopes: Floats, unexplained: Floats
+) -> tuple[Floats, Floats, Floats]:
     """Log Bayes factors, the grid of g, and each model's unnormalised posterior on it."""
     if isinstance(prior, FixedG):
-        g = prior.value(rows, slopes, unexplained)[:, None]
-        return prior.log_bayes_factor(rows, slopes, unexplained), g, np.ones_like(g)
+        g = prior.value(size, slopes, unexplained)[:, None]
+        return prior.log_bayes_factor(size, slopes, unexplained), g, np.ones_like(g)
     step = 0.3 / np.sqrt(1 + slopes.max() / 12)
     for _ in range(6):
-        g, weights = _log_integrand(prior, rows, slopes, unexplained, step)
+        g, weights = _log_integrand(prior, size, slopes, unexplained, step)
         peak = weights.max(axis=1)
         weights -= peak[:, None]
         np.exp(np.maximum(weights, -700.0, out=weights), out=weights)
         total = weights.sum(axis=1)
         # The rule converges geometrically: its error is at most about the square of that with half the nodes.
         if np.all(np.abs(2 * weights[:, ::2].sum(axis=1) / total - 1) < 2e-5):
-            return peak + np.log(total * step) - (rows - 1) / 2 * np.log(unexplained), g, weights
+            return peak + np.log(total * step) - (size.effective - 1) / 2 * np.log(unexplained), g, weights
         step *= 0.6
     raise ConvergenceError(f"The integral over g did not converge under {prior}. Choose a milder prior.")
 
 
-def _log_integrand(prior: MixedG, rows: int, slopes: Floats, unexplained: Floats, step: float) -> tuple[Floats, Floats]:
-    distribution = prior.distribution(rows)
+def _log_integrand(
+    prior: MixedG, size: SampleSize, slopes: Floats, unexplained: Floats, step: float
+) -> tuple[Floats, Floats]:
+    distribution, rows = prior.distribution(size.rows), size.effective
     odds = (1 - unexplained) / unexplained
     most = slopes.max()
     if distribution.kind == INVERSE_GAMMA:
@@ -96,10 +107,10 @@ def _log_integrand(prior: MixedG, rows: int, slopes: Floats, unexplained: Floats
     peak = np.log(max(distribution.scale, 1 + np.max(odds * rows / slopes)))
     log_g = np.arange(lowest, peak + 3 + 62 / (slopes.min() + 2 * min(distribution.shape, 0.5)), step)
     g = np.exp(log_g)
-    return g, _log_likelihood(rows, slopes, odds, g) + (distribution.log_density(g) + log_g)
+    return g, log_likelihood_of_g(rows, slopes, odds, g) + (distribution.log_density(g) + log_g)
 
 
-def _log_likelihood(rows: int, slopes: Floats, odds: Floats, g: Floats) -> Floats:
+def log_likelihood_of_g(rows: int, slopes: Floats, odds: Floats, g: Floats) -> Floats:
     """Without the factor u^(-(n-1)/2): a row for each model, a column for each g."""
     terms = np.log1p(odds[:, None] * (1 / (1 + g)))
     terms *= -(rows - 1) / 2

@@ -17,6 +17,7 @@ from zellner.evidence.quadrature import LEAST_UNEXPLAINED, evidence
 from zellner.priors.slopes import FixedG, SlopePrior
 from zellner.runtime.compiling import inner
 from zellner.runtime.lanes import Pointer, at, from_bits, to_bits
+from zellner.summary.regression import SampleSize
 
 TOLERANCE = 3e-10
 COEFFICIENTS = 5
@@ -40,22 +41,22 @@ def flat_table(max_slopes: int) -> Table:
 
 def tabulate(
     prior: SlopePrior,
-    rows: int,
+    size: SampleSize,
     max_slopes: int,
     least_unexplained: float,
     functions: int = 1,
     tolerance: float = TOLERANCE,
 ) -> Table:
     """Tabulate the first `functions` fields of `Evidence`, refining until they match direct quadrature."""
-    slopes = np.arange(max_slopes + 1)
-    onset = rows * prior.onset(rows, slopes) if isinstance(prior, FixedG) else np.zeros(len(slopes))
+    slopes, rows = np.arange(max_slopes + 1), size.effective
+    onset = rows * prior.onset(size, slopes) if isinstance(prior, FixedG) else np.zeros(len(slopes))
     last_z = 1 - rows * np.log(max(least_unexplained, LEAST_UNEXPLAINED) * (1 - 1e-6))
     for piece_bits in range(5):
         pieces = np.arange(_piece_of(last_z, piece_bits) + 1)
         octave, part = np.divmod(pieces, 2**piece_bits)
         z = 2.0 ** octave[:, None] * (1 + (part[:, None] + np.append(_NODES, _CHECKS)) / 2**piece_bits)
         log_unexplained = (1 - z - onset[:, None, None]) / rows
-        exact = evidence(prior, rows, slopes[:, None, None], np.exp(log_unexplained), functions > 1)
+        exact = evidence(prior, size, slopes[:, None, None], np.exp(log_unexplained), functions > 1)
         values = np.stack(exact[:functions], axis=2)
         at_nodes, at_checks = values[..., : len(_NODES)], values[..., len(_NODES) :]
         level = at_nodes[..., :1]  # Taken out first, so that rounding scales with the change across a piece.

@@ -5,14 +5,16 @@ A new one subclasses `MixedG` or `FixedG`, and joins `SLOPE_PRIORS`.
 
 import math
 from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
 from zellner.arrays import Floats
-from zellner.errors import check_between, check_choice
-from zellner.priors.families import Distribution, inverse_gamma
-from zellner.priors.text import parse_prior
+from zellner.errors import OptionError, check_between, check_choice
+from zellner.priors.families import Distribution, inverse_gamma, lomax
+from zellner.priors.text import assignments, parse_prior
+from zellner.summary.regression import SampleSize
 
 NAMED_SCALES = {"medium": math.sqrt(2) / 4, "wide": 0.5, "ultrawide": math.sqrt(2) / 2}
 
@@ -29,15 +31,15 @@ class FixedG(ABC):
     """A prior with one value of g for each model."""
 
     @abstractmethod
-    def value(self, rows: int, slopes: Floats, unexplained: Floats) -> Floats:
+    def value(self, size: SampleSize, slopes: Floats, unexplained: Floats) -> Floats:
         """g, for each model."""
 
-    def log_bayes_factor(self, rows: int, slopes: Floats, unexplained: Floats) -> Floats:
-        g = self.value(rows, slopes, unexplained)
+    def log_bayes_factor(self, size: SampleSize, slopes: Floats, unexplained: Floats) -> Floats:
+        g, rows = self.value(size, slopes, unexplained), size.effective
         penalty = slopes * np.log1p(g) + (rows - 1) * np.log1p((1 - unexplained) / unexplained / (1 + g))
         return -((rows - 1) * np.log(unexplained) + penalty) / 2
 
-    def onset(self, rows: int, slopes: Floats) -> Floats:
+    def onset(self, size: SampleSize, slopes: Floats) -> Floats:
         """The value of -log(1 - R^2) below which the Bayes factor is constant."""
         return np.zeros(len(slopes))
 
@@ -58,7 +60,7 @@ class JZS(MixedG):
             check_between("The r of jzs", self.r, 1e-6, 1e6)
 
     def __str__(self) -> str:
-        return f"jzs(r={self.scale:.4g})"
+        return f"jzs(r={self.scale:.4g})" if isinstance(self.r, str) else f"jzs(r={self.r:.15g})"
 
     @property
     def scale(self) -> float:
@@ -68,8 +70,88 @@ class JZS(MixedG):
         return inverse_gamma(0.5, rows * self.scale**2 / 2)
 
 
-SLOPE_PRIORS = {"jzs": JZS}
+@dataclass(frozen=True)
+class HyperG(MixedG):
+    """Liang and others' (2008) prior: p(g) = (a - 2)/2 (1 + g)^(-a/2)."""
+
+    a: float = 3.0
+
+    def __post_init__(self) -> None:
+        check_between("The a of a hyper-g prior", self.a, 2, 100)
+
+    def __str__(self) -> str:
+        return f"hyper_g(a={self.a:.10g})"
+
+    def distribution(self, rows: int) -> Distribution:
+        return lomax(self.a / 2 - 1, 1)
+
+
+class HyperGN(HyperG):
+    """The hyper-g prior on g / n."""
+
+    def __str__(self) -> str:
+        return f"hyper_g_n(a={self.a:.10g})"
+
+    def distribution(self, rows: int) -> Distribution:
+        return lomax(self.a / 2 - 1, rows)
+
+
+@dataclass(frozen=True)
+class GPrior(FixedG):
+    """Zellner's prior with a set g; by default the number of rows, which is the information in one of them."""
+
+    g: float | None = None
+
+    def __post_init__(self) -> None:
+        if self.g is not None:
+            check_between("The g of g_prior", self.g, 1e-12, 1e30)
+
+    def __str__(self) -> str:
+        return "g_prior" if self.g is None else f"g_prior(g={self.g:.10g})"
+
+    def value(self, size: SampleSize, slopes: Floats, unexplained: Floats) -> Floats:
+        return np.full(len(slopes), float(self.g or size.rows))
+
+
+@dataclass(frozen=True)
+class EBLocal(FixedG):
+    """Local empirical Bayes: each model takes the g that suits it best, max(F - 1, 0)."""
+
+    def __str__(self) -> str:
+        return "eb_local"
+
+    def value(self, size: SampleSize, slopes: Floats, unexplained: Floats) -> Floats:
+        return np.maximum((1 - unexplained) / unexplained * (size.effective - 1 - slopes) / slopes - 1, 0.0)
+
+    def onset(self, size: SampleSize, slopes: Floats) -> Floats:
+        return -np.log1p(-slopes / (size.effective - 1))
+
+
+@dataclass(frozen=True)
+class BIC(FixedG):
+    """Schwarz's approximation to the Bayes factor, with unshrunk coefficients."""
+
+    def __str__(self) -> str:
+        return "bic"
+
+    def value(self, size: SampleSize, slopes: Floats, unexplained: Floats) -> Floats:
+        return np.full(len(slopes), np.inf)
+
+    def log_bayes_factor(self, size: SampleSize, slopes: Floats, unexplained: Floats) -> Floats:
+        return -(size.rows * np.log(unexplained) + slopes * math.log(size.rows)) / 2
+
+
+SLOPE_PRIORS: dict[str, Callable[..., SlopePrior]] = {
+    "jzs": JZS,
+    "g_prior": GPrior,
+    "hyper_g": HyperG,
+    "hyper_g_n": HyperGN,
+    "eb_local": EBLocal,
+    "bic": BIC,
+}
 
 
 def slope_prior(prior: object) -> SlopePrior:
+    if isinstance(prior, Mapping) or (isinstance(prior, str) and assignments(prior)):
+        raise OptionError("One prior per parameter suits a single model. For many, use a prior on slopes, such as jzs.")
     return prior if isinstance(prior, SlopePrior) else parse_prior(prior, SLOPE_PRIORS, "prior on slopes")

@@ -23,6 +23,8 @@ class FrameTable(Table):
 def _column(series: pd.Series) -> Column:
     if pd.api.types.is_numeric_dtype(series):
         return series.to_numpy(float, na_value=np.nan)
+    if isinstance(series.dtype, pd.CategoricalDtype):
+        return Labels(series.cat.codes.to_numpy(int), tuple(map(str, series.cat.categories)), True)
     codes, levels = pd.factorize(series)
     return Labels(codes, tuple(map(str, levels)))
 

@@ -84,16 +84,29 @@ class Result(Presentable):
         self.notes = list(dict.fromkeys([*dataset.notes, *origin.model.notes, *origin.notes]))
         self.reference_levels = {variables.label(v): levels.names[0] for v, levels in dataset.coding.levels.items()}
 
-    def _fields(self) -> dict[str, Any]:
+    def origin(self) -> dict[str, Any]:
+        """The formula, options, rows and seed behind this result."""
         shared = ("rows_used", "rows_dropped", "missing", "reference_levels", "notes", "seed")
         return {"formula": self.formula, **self._origin.options, **{name: getattr(self, name) for name in shared}}
 
-    def _about(self, priors: str) -> list[Piece]:
+    def about(self) -> str:
+        """The same, as text."""
+        return to_text([self.formula, *self._about()])
+
+    def _fields(self) -> dict[str, Any]:
+        return self.origin()
+
+    @property
+    def _priors(self) -> str:
+        on_models = self._origin.options.get("model_prior")
+        return f"{self.prior} on slopes, {on_models} on models" if on_models else self.prior or "flat"
+
+    def _about(self) -> list[Piece]:
         gaps = listing(f"{name} {count:,}" for name, count in self.missing.items())
         rows = f"Rows: {self.rows_used:,} used, {self.rows_dropped:,} dropped" + (f" (missing: {gaps})" if gaps else "")
         if self._model.dataset.rows.weights is not None:
             rows += f", weighted by {self._model.dataset.rows.weights}"
-        lines = [f"Priors: {priors}.", f"{rows}. Seed: {'none needed' if self.seed is None else self.seed}."]
+        lines = [f"Priors: {self._priors}.", f"{rows}. Seed: {'none needed' if self.seed is None else self.seed}."]
         if self._model.always:
             kind = "under the same prior as the slopes" if self._model.shared else "with a flat prior"
             lines.append(f"In every model, {kind}: {listing(term.label for term in self._model.always)}.")

@@ -1,5 +1,7 @@
 """The posterior over all subsets of a formula's terms."""
 
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import cached_property
 from itertools import compress
 from typing import Any
@@ -7,29 +9,46 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from zellner.display.document import Grid, Heading, Piece
-from zellner.display.numbers import from_log, probability, verdict
-from zellner.errors import check_choice, counted, listing, shorten
-from zellner.results.base import Origin, Result
+from zellner.arrays import Floats
+from zellner.display.document import Piece
+from zellner.errors import OptionError, check_between, check_choice, check_count, listing, quoted
+from zellner.priors.slopes import JZS
+from zellner.results import comparison_plots, comparison_text
+from zellner.results.base import Origin
+from zellner.results.coefficients import coefficient_table
+from zellner.results.fit import Fit, fit_model
+from zellner.results.prediction import Predicting
+from zellner.results.robustness import over_scales
+from zellner.results.sampling import Settings
 from zellner.results.term_view import TermView
-from zellner.space.enumeration import Enumeration
+from zellner.runtime.randomness import SIDE_STREAM, stream
+from zellner.samplers.predictive import Predictive
+from zellner.space.averaging import Average, average
 from zellner.space.posterior import Posterior
 
-_MODELS_SHOWN = 10
-_TERMS_SHOWN = 40
 
+class Comparison(Predicting):
+    """Which models and terms the data support. Bayes factors are against the model with no free term.
 
-class Comparison(Result):
-    """Which models and terms the data support. Bayes factors are against the model with no free term."""
+    Plots: "inclusion", "models", "coefficients", "posterior", "size", "robustness" and "residuals".
+    """
+
+    _default_plot = "inclusion"
+    _plot_inclusion = comparison_plots.inclusion
+    _plot_models = comparison_plots.models
+    _plot_coefficients = comparison_plots.coefficients
+    _plot_posterior = comparison_plots.posterior
+    _plot_size = comparison_plots.size
+    _plot_robustness = comparison_plots.robustness
 
     def __init__(self, origin: Origin, posterior: Posterior) -> None:
         super().__init__(origin)
-        self._posterior = posterior
-        self._free = [term.label for term in self._model.free]
-        self._always = tuple(term.label for term in self._model.always)
+        self._posterior, self._averaged = posterior, list[Average]()
+        self.free_terms = tuple(term.label for term in self._model.free)
+        self.always = tuple(term.label for term in self._model.always)
         self.method: str = origin.options["method"]
         self.model_prior: str = origin.options["model_prior"]
-        self.model_count = posterior.count if isinstance(posterior, Enumeration) else None
+        self.model_count = posterior.count
 
     @cached_property
     def models(self) -> pd.DataFrame:
@@ -37,80 +56,135 @@ class Comparison(Result):
         top = self._posterior.top
         return pd.DataFrame(
             {
-                "terms": [self._terms_of(model) for model in top.models.tolist()],
+                "terms": [(*self.always, *compress(self.free_terms, model)) for model in top.models.tolist()],
                 "r2": self._model.r2(top.unexplained),
                 "log_bf": top.log_bf,
-                "probability": np.exp(np.minimum(top.log_weights - self._posterior.masses.total, 0.0)),
+                "probability": self._posterior.probabilities,
             }
         )
 
     @cached_property
     def terms(self) -> pd.DataFrame:
         """For each term, the probability that it belongs, and its inclusion Bayes factor over all models."""
-        prior, masses = self._posterior.prior_masses, self._posterior.masses
-        with np.errstate(invalid="ignore"):  # A term that no admissible model holds has no odds.
-            columns = [
-                prior.inclusion,
-                masses.inclusion,
-                self._posterior.inclusion_error,
-                masses.log_odds - prior.log_odds,
-            ]
-        values = np.vstack([np.tile([1.0, 1.0, 0.0, np.nan], (len(self._always), 1)), np.transpose(columns)])
-        index = pd.Index([*self._always, *self._free], name="term")
+        posterior = self._posterior
+        free = [
+            posterior.prior_masses.inclusion,
+            posterior.masses.inclusion,
+            posterior.inclusion_error,
+            posterior.log_bf,
+        ]
+        values = np.vstack([np.tile([1.0, 1.0, 0.0, np.nan], (len(self.always), 1)), np.transpose(free)])
+        index = pd.Index([*self.always, *self.free_terms], name="term")
         return pd.DataFrame(values, index, ["prior_inclusion", "inclusion", "inclusion_error", "log_bf"])
+
+    @cached_property
+    def matched_terms(self) -> pd.DataFrame:
+        """Inclusion Bayes factors over just the models with a term's lower-order terms, and none of its higher."""
+        return pd.DataFrame({"log_bf": self._posterior.matched_log_bf()}, pd.Index(self.free_terms, name="term"))
+
+    @property
+    def median_terms(self) -> tuple[str, ...]:
+        """The median-probability model: each term that is at least as likely in as out."""
+        return tuple(self.terms.index[self.terms.inclusion >= 0.5])
+
+    @cached_property
+    def sizes(self) -> pd.Series:
+        """The probability of each number of free terms: exact if all models are listed, else from a sample."""
+        top, complete = self._posterior.top, len(self._posterior.top.models) == self.model_count
+        models = top.models if complete else self._average().models
+        shares = np.bincount(models.sum(axis=1), self._posterior.probabilities if complete else None)
+        return pd.Series(shares / shares.sum(), name="probability").rename_axis("size")
+
+    @cached_property
+    def draws(self) -> pd.DataFrame:
+        """Model-averaged draws of the coefficients and sigma. A slope is zero wherever its term is left out."""
+        values = stream(self.seed or 0).permutation(self._average().draws.T)
+        return pd.DataFrame(values, columns=[*self._model.coefficients, "sigma"])
+
+    def coefficients(self, level: float = 0.95, *, conditional: bool = False, executor: Any = None) -> pd.DataFrame:
+        """Each coefficient averaged over all models, or if `conditional` over those that hold its term.
+
+        The first call goes through the models again, on `executor` if one is given.
+        """
+        check_between("level", level, 0, 1)
+        return coefficient_table(self._average(executor), self._model.coefficients, level, conditional)
+
+    def fit(self, model: str | int | Sequence[str] = "best", **sampling: Any) -> Fit:
+        """One model on the same rows: "best", "median", "full", a row number in `models`, or a list of terms.
+
+        Further arguments are the sampler's, as in `zellner.fit`.
+        """
+        names = self._terms_of(model)
+        for name in names:
+            check_choice("A term", name, self.terms.index)
+        places = [place for place, name in enumerate(self.free_terms) if name in names]
+        for place in places:
+            if lacking := [self.free_terms[lower] for lower in self._model.needs[place] if lower not in places]:
+                raise OptionError(f"{quoted(self.free_terms[place])} also needs {listing(lacking)} in the model.")
+        chosen = self._model.keeping(places)
+        sampling.setdefault("seed", self.seed)
+        return fit_model(chosen.formula, chosen, self._posterior.contest.prior, Settings(**sampling))
+
+    def _terms_of(self, model: str | int | Sequence[str]) -> tuple[str, ...]:
+        if isinstance(model, str):
+            check_choice("The model", model, ("best", "median", "full"))
+            return {"best": self.models.terms[0], "median": self.median_terms, "full": self.free_terms}[model]
+        if isinstance(model, Iterable):
+            return tuple(model)
+        return self.models.terms[check_count("The model's row", model, 0, len(self.models) - 1)]
 
     def view(self, which: str) -> TermView:
         """Each term "alone", or each "dropped" from the full model."""
         check_choice("The view", which, ("alone", "dropped"))
         return TermView(self._origin, self._posterior.contest, which)
 
-    def _terms_of(self, model: list[bool]) -> tuple[str, ...]:
-        return (*self._always, *compress(self._free, model))
+    def robustness(self, scales: Iterable[float | str] | None = None) -> pd.DataFrame:
+        """Inclusion probabilities under the JZS prior, with a row for each r. Each repeats the whole comparison."""
 
-    def _fields(self) -> dict[str, Any]:
-        return super()._fields() | {"model_count": self.model_count, "models": self.models, "terms": self.terms}
-
-    def _pieces(self) -> list[Piece]:
-        return [*self._opening(), *self._models_section(), *self._terms_section()]
-
-    def _opening(self) -> list[Piece]:
-        how = f"all {counted(self.model_count, 'model')}, exactly" if self.model_count else "search by MCMC"
-        return [
-            Heading(f"{shorten(self.formula, 200)}: {how}"),
-            *self._about(f"{self.prior} on slopes, {self.model_prior} on models"),
-        ]
-
-    @property
-    def _null_name(self) -> str:
-        return "the forced terms alone" if self._always else "the intercept alone"
-
-    def _models_section(self) -> list[Piece]:
-        rows = [
-            (
-                " + ".join(model.terms[len(self._always) :]) or f"({self._null_name})",
-                probability(model.probability),
-                from_log(model.log_bf),
-                from_log(model.log_bf - self.models.log_bf[0]),
-                f"{model.r2:.3f}",
+        def inclusion(prior: JZS) -> Floats:
+            contest = self._posterior.contest
+            found = (
+                self._posterior
+                if isinstance(contest.prior, JZS) and prior.scale == contest.prior.scale
+                else self._posterior.rerun(replace(contest, prior=prior))
             )
-            for model in self.models.head(_MODELS_SHOWN).itertuples()
-        ]
-        return [
-            Heading(f"Best models (BF: Bayes factor for the model, against {self._null_name})"),
-            Grid(("model", "probability", "BF", "BF vs first", "R2"), rows),
-        ]
+            return found.masses.inclusion
 
-    def _terms_section(self) -> list[Piece]:
-        free = self.terms.iloc[len(self._always) :].sort_values("inclusion", ascending=False, kind="stable")
-        rows = [
-            (term, probability(prior), probability(inclusion), from_log(log_bf), verdict(log_bf))
-            for term, prior, inclusion, _, log_bf in free.head(_TERMS_SHOWN).itertuples()
-        ]
-        rest = [f"{counted(len(free) - len(rows), 'less probable term')} not shown."] * (len(free) > len(rows))
-        likely = listing(free.index[free.inclusion > 0.5]) or "none"
-        return [
-            Heading("Terms (BF: Bayes factor for including the term)"),
-            Grid(("term", "prior", "posterior", "BF", "evidence"), rows, words=(0, 4)),
-            *rest,
-            f"More likely in than out: {likely}.",
-        ]
+        return over_scales(inclusion, list(self.free_terms), scales)
+
+    def _average(self, executor: Any = None) -> Average:
+        if not self._averaged:
+            random = stream(self.seed or 0, SIDE_STREAM)
+            self._averaged.append(average(self._posterior.contest, *self._posterior.moments(random, executor), random))
+        return self._averaged[0]
+
+    @cached_property
+    def _predictive(self) -> Predictive:
+        found = self._average()
+        return Predictive(found.mean, found.draws[:-1], found.draws[-1])
+
+    def _fields(self, **extras: Any) -> dict[str, Any]:
+        tables = {"model_count": self.model_count, "models": self.models, "terms": self.terms}
+        return super()._fields() | tables | self._extras(**extras)
+
+    def _pieces(self, **extras: Any) -> list[Piece]:
+        return comparison_text.pieces(self, self._extras(**extras))
+
+    def _extras(
+        self,
+        coefficients: bool = False,
+        conditional: bool = False,
+        level: float = 0.95,
+        matched: bool = False,
+        robustness: bool = False,
+    ) -> dict[str, Any]:
+        """The tables that cost another pass over the models, which `to_dict` and `to_text` add on request."""
+        extras: dict[str, Any] = {}
+        if coefficients or conditional:
+            table = self.coefficients(level, conditional=conditional)
+            extras |= {"coefficients": table, "conditional": conditional, "level": level}
+        if matched:
+            extras["matched_terms"] = self.matched_terms
+        if robustness:
+            extras["robustness"] = self.robustness()
+        return extras

@@ -7,17 +7,19 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from zellner.arrays import Floats, column_norms
+from zellner.design.model import Model
 from zellner.display.document import Heading, Piece
 from zellner.errors import ConvergenceError, DataError, OptionError, ZellnerError, shorten
 from zellner.estimators.regression import bridge_draws
 from zellner.priors.families import Distribution
-from zellner.priors.parameters import ParameterPriors
+from zellner.priors.parameters import OwnPriors, ParameterPriors
 from zellner.priors.slopes import SlopePrior
 from zellner.results.base import Origin, Result
 from zellner.results.draws import Draws, Sampled
 from zellner.results.evidence import Evidence
 from zellner.results.least_squares import LeastSquares
 from zellner.results.prediction import Predicting
+from zellner.results.sampling import Settings, resolve_prior, sample
 from zellner.runtime.randomness import SIDE_STREAM, stream
 from zellner.samplers.posterior import distributions, posterior
 from zellner.samplers.predictive import Predictive
@@ -85,14 +87,14 @@ class Fit(Predicting, Draws):
         return [
             *filter(None, [self._warning]),
             Heading(f"{shorten(self.formula, 200)}: {self._how}"),
-            *self._about(self._priors_in_full),
+            *self._about(),
             *self._posterior_section(level),
             *map(str, self._evidence_if_any),
             *(self.ols.pieces() if self.ols else []),
         ]
 
     @property
-    def _priors_in_full(self) -> str:
+    def _priors(self) -> str:
         if not isinstance(self._prior, ParameterPriors):
             return f"{self.prior} on slopes"
         defaults = ["other coefficients flat"] * any(not each.proper for each in self._prior.coefficients)
@@ -137,6 +139,12 @@ class Fit(Predicting, Draws):
         from zellner.results.partial_line import partial_line
 
         return fitted_line(*partial_line(self._model, self._predictive, x, level))
+
+
+def fit_model(formula: str, model: Model, prior: SlopePrior | OwnPriors, settings: Settings) -> Fit:
+    resolved = resolve_prior(model, prior)
+    options = {"prior": str(prior), **{name: value for name, value in vars(settings).items() if value is not None}}
+    return Fit(Origin(formula, model, options), sample(model, resolved, settings), resolved)
 
 
 def _density(prior: Distribution, squared: bool, values: Floats) -> Floats:

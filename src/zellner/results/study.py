@@ -39,7 +39,7 @@ class Study(Result):
         options = self._origin.options
         return [
             Heading(f"{shorten(self.formula, 200)}: {size}, with {options['chains']} x {options['draws']:,} draws"),
-            *self._about(self.prior),
+            *self._about(),
             Heading("Errors in the log Bayes factor, against quadrature"),
             Grid(("method", "bias", "RMSE", "95% intervals cover", "time per estimate"), rows),
             "savage-dickey-plain is the textbook estimator, shown for its failure; no other call uses it.",

@@ -52,7 +52,7 @@ class TermView(Result):
         rows = [(term, f"{r2:.3f}", from_log(log_bf), verdict(log_bf)) for term, r2, log_bf in self.terms.itertuples()]
         return [
             Heading(shorten(self.formula, 200)),
-            *self._about(self.prior),
+            *self._about(),
             Heading(_TITLES[self.view]),
             Grid(("term", "R2", "BF", "evidence"), rows, words=(0, 3)),
         ]

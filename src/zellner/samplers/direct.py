@@ -35,14 +35,13 @@ def _fill_chain(
     count, draws, stream = regression.flat + regression.slopes, result.shape[2], streams[chain]
     unexplained, factor = np.array([regression.full_unexplained]), regression.square
     inverse = np.linalg.inv(factor[:-1, :-1])
-    g = draw_g(
-        prior, regression.effective_rows, regression.slopes, unexplained, np.zeros(draws, int), stream.random((draws,))
-    )
+    g = draw_g(prior, regression.size, regression.slopes, unexplained, np.zeros(draws, int), stream.random((draws,)))
     result[count + 1 :, chain] = g
     batch = max(_CELLS // count, 256)
     for start in range(0, draws, batch):
         rows = slice(start, start + batch)
-        kept, sigma = shrinkage_and_sigma(regression, g[rows], unexplained, stream)
+        kept, sigma = shrinkage_and_sigma(regression.size.effective, g[rows], unexplained, stream)
+        sigma *= regression.scales[-1]
         aims = stream.standard_normal((count, len(sigma)))
         aims[: regression.flat] *= sigma
         aims[: regression.flat] += factor[: regression.flat, -1:]
@@ -52,9 +51,7 @@ def _fill_chain(
         result[count, chain, rows] = sigma
 
 
-def shrinkage_and_sigma(
-    regression: Regression, g: Floats, unexplained: Floats, stream: Generator
-) -> tuple[Floats, Floats]:
-    lost = 1 / (1 + g)
-    halved_chi_square = stream.standard_gamma((regression.effective_rows - 1) / 2, len(g))
-    return 1 - lost, regression.scales[-1] * np.sqrt((unexplained + lost * (1 - unexplained)) / (2 * halved_chi_square))
+def shrinkage_and_sigma(rows: int, g: Floats, unexplained: Floats, stream: Generator) -> tuple[Floats, Floats]:
+    """s for each g, and a draw of sigma in units where SST is 1."""
+    lost, halved_chi_square = 1 / (1 + g), stream.standard_gamma((rows - 1) / 2, g.shape)
+    return 1 - lost, np.sqrt((unexplained + lost * (1 - unexplained)) / (2 * halved_chi_square))

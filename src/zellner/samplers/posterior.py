@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from zellner.arrays import Floats, Ints
+from zellner.errors import OptionError
 from zellner.priors import families
 from zellner.priors.families import FLAT, Distribution
 from zellner.priors.parameters import ParameterPriors
@@ -47,7 +48,7 @@ def distributions(regression: Regression, prior: SlopePrior | ParameterPriors) -
     """One for each parameter. A g-prior's hold on the slopes comes on top of these."""
     if isinstance(prior, ParameterPriors):
         return [*prior.coefficients, prior.noise]
-    on_g = [] if isinstance(prior, FixedG) or not regression.slopes else [prior.distribution(regression.effective_rows)]
+    on_g = [] if isinstance(prior, FixedG) or not regression.slopes else [prior.distribution(regression.rows)]
     return [*[families.flat()] * (regression.flat + regression.slopes), families.reciprocal(), *on_g]
 
 
@@ -56,7 +57,9 @@ def posterior(regression: Regression, prior: SlopePrior | ParameterPriors) -> Po
     g = math.nan
     if isinstance(prior, FixedG) and regression.slopes:
         fit = np.array([regression.slopes]), np.array([regression.full_unexplained])
-        g = float(prior.value(regression.effective_rows, *fit)[0])
+        g = float(prior.value(regression.size, *fit)[0])
+    if g == 0:
+        raise OptionError(f"{prior} puts g at 0 here, so every slope is exactly zero. Use the default method, or jzs.")
     shrunk = 0 if own or g == math.inf else regression.slopes
     log_constant = (regression.log_weights - (regression.rows + shrunk) * math.log(2 * math.pi)) / 2
     log_constant += np.log(np.abs(regression.square.diagonal()[-1 - shrunk : -1])).sum()

@@ -5,7 +5,8 @@ A level is a block of rows, and each row has one number per lane, so that every 
 
     tallies   slope columns and terms included so far, their prior log odds, and which they are (as bits)
     factor    the columns still undecided, and y, as L D L' packed by rows: d, then the multipliers to its right
-    sums      the weight of the models below, as mass * 2^exponent, so that no sum underflows
+    sums      the weight of the models below, as mass * 2^exponent, so that no sum underflows;
+              then, if they are wanted, the weighted moments of their coefficients (see `moments`)
 """
 
 from typing import NamedTuple
@@ -16,7 +17,8 @@ from zellner.arrays import Bools, Floats, Ints
 from zellner.space.structure import IN, Space
 
 COLUMNS, SIZE, ODDS, BITS = range(4)
-EXPONENT, MASS, MOMENTS = range(3)
+EXPONENT, MASS, SPREAD, NOISE, PRODUCTS = range(5)
+WEIGHT_ROWS = 2
 WORD_BITS = 52  # Whole numbers that a float holds exactly.
 NO_WEIGHT = -1e300
 
@@ -39,9 +41,10 @@ class Tree(NamedTuple):
     batch: Ints  # By level: how many lanes branch at once.
     start: Ints  # By level: where its tallies start. The last two entries are the scratch area and its end.
     sums: Ints  # By level: where its sums start.
+    sum_rows: Ints  # By level: how many rows they have.
 
 
-def plant(space: Space, unit: Floats, order: Ints) -> Tree:
+def plant(space: Space, unit: Floats, order: Ints, moments: bool = False) -> Tree:
     """Level 0 decides the held columns, which `levels` forces in; level t + 1 decides term `order[t]`."""
     words = space.terms // WORD_BITS + 1
     word, bit = np.divmod(np.arange(space.terms), WORD_BITS)
@@ -61,12 +64,13 @@ def plant(space: Space, unit: Floats, order: Ints) -> Tree:
     batch = np.minimum(np.clip(_LEVEL_CELLS // entries, 4, LANES), 2 ** np.arange(len(side)).clip(max=20))
     stride = (2 * np.append(1, batch[:-1]) + 15) // 8 * 8  # Padded, or rows would share cache sets.
     node_rows = steps.shape[1] + entries
-    sizes = np.append((node_rows + MOMENTS) * stride, (side[0] + 8) * (2 * LANES + 8))
+    sum_rows = PRODUCTS + entries + side if moments else np.full(len(side), WEIGHT_ROWS)
+    sizes = np.append((node_rows + sum_rows) * stride, (side[0] + 8) * (2 * LANES + 8))
     start = np.append(0, np.cumsum(sizes))
     root = np.append(np.zeros(steps.shape[1]), _packed(unit[:, column_order(space, order)]))
     limits = (space.max_size, space.max_columns, space.tolerance**2)
     sums = start[:-2] + node_rows * stride
-    return Tree(root, widths, steps, needs, space.by_size, *limits, side, stride, batch, start, sums)
+    return Tree(root, widths, steps, needs, space.by_size, *limits, side, stride, batch, start, sums, sum_rows)
 
 
 def column_order(space: Space, order: Ints) -> Ints:
@@ -81,6 +85,7 @@ def levels(subtrees: Ints, order: Ints) -> Ints:
 
 
 def unpack(words: Floats, terms: int) -> Bools:
+    """Rows of bits, as rows of terms."""
     word, bit = np.divmod(np.arange(terms), WORD_BITS)
     return (words.astype(np.int64)[:, word] >> bit & 1).astype(bool)
 

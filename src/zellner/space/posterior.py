@@ -1,15 +1,17 @@
 """What enumeration and search both report about a model space."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from zellner.arrays import Bools, Floats
+from zellner.arrays import Bools, Floats, Ints
 from zellner.evidence.quadrature import log_bayes_factors
 from zellner.evidence.table import Table, tabulate
 from zellner.priors.slopes import SlopePrior
+from zellner.runtime.randomness import Generator
 from zellner.space.structure import Masses, Space
 from zellner.summary.regression import Regression
 
@@ -36,7 +38,7 @@ class Contest:
     prior: SlopePrior
 
     def log_bayes_factors(self, slopes: Floats, unexplained: Floats) -> Floats:
-        return log_bayes_factors(self.prior, self.regression.effective_rows, slopes, unexplained)
+        return log_bayes_factors(self.prior, self.regression.size, slopes, unexplained)
 
     def listing(self, models: Bools, unexplained: Floats | None = None) -> Listing:
         """Weigh these models by direct quadrature."""
@@ -44,21 +46,62 @@ class Contest:
         if unexplained is None:
             unexplained = self.regression.unexplained(columns)
         log_bf = self.log_bayes_factors(columns.sum(axis=1), unexplained)
-        return Listing(models, unexplained, log_bf, log_bf + self.space.log_prior(models))
+        return Listing(models, unexplained, log_bf - self._log_bf_of_held, log_bf + self.space.log_prior(models))
+
+    @cached_property
+    def _log_bf_of_held(self) -> float:
+        if not self.space.held:
+            return 0.0
+        columns = self.space.columns(np.zeros((1, self.space.terms), bool))
+        return self.log_bayes_factors(columns.sum(axis=1), self.regression.unexplained(columns))[0]
 
     @cached_property
     def least_unexplained(self) -> float:
         return max(self.regression.full_unexplained, 1e-4 * self.space.tolerance**2)
 
     def table(self, **options: float) -> Table:
-        rows, slopes = self.regression.effective_rows, self.space.most_columns
-        return tabulate(self.prior, rows, slopes, self.least_unexplained, **options)  # type: ignore[arg-type]
+        size, slopes = self.regression.size, self.space.most_columns
+        return tabulate(self.prior, size, slopes, self.least_unexplained, **options)  # type: ignore[arg-type]
+
+
+class Moments(NamedTuple):
+    """Of the slopes at `places`, for columns and y of length 1. Any other slope is zero in every model."""
+
+    places: Ints
+    inclusion: Floats
+    mean: Floats
+    squares: Floats
+    noise: float  # The mean of sigma^2.
 
 
 @dataclass(frozen=True)
-class Posterior:
+class Posterior(ABC):
     contest: Contest
     prior_masses: Masses
     masses: Masses
     inclusion_error: Floats
     top: Listing
+    count: int | None  # How many models there are, if all were visited.
+
+    @property
+    def probabilities(self) -> Floats:
+        """Of the `top` models."""
+        return np.exp(np.minimum(self.top.log_weights - self.masses.total, 0.0))
+
+    @property
+    def log_bf(self) -> Floats:
+        """For including each term. NaN for one that no admissible model holds."""
+        with np.errstate(invalid="ignore"):
+            return self.masses.log_odds - self.prior_masses.log_odds
+
+    @abstractmethod
+    def matched_log_bf(self) -> Floats:
+        """The same, among the models that hold a term's lower-order terms and none of its higher ones."""
+
+    @abstractmethod
+    def moments(self, stream: Generator, executor: Any = None) -> tuple[Moments, Bools]:
+        """The slopes' averaged moments, and a sample of models."""
+
+    @abstractmethod
+    def rerun(self, contest: Contest) -> "Posterior":
+        """The same method, on another contest."""

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,6 +11,13 @@ from zellner.arrays import Bools, Floats, Ints, column_norms
 from zellner.summary.rows import Summary, triangle, triangles
 
 _BATCH_CELLS = 2**20
+
+
+class SampleSize(NamedTuple):
+    """A prior on g scales with `rows`. In the likelihood, each flat column besides the intercept uses up one."""
+
+    rows: int
+    effective: int
 
 
 @dataclass(frozen=True)
@@ -43,9 +51,8 @@ class Regression:
         return self.factor.shape[1] - 1 - self.flat
 
     @property
-    def effective_rows(self) -> int:
-        """The n of the Bayes factor: each flat column besides the intercept uses up one row."""
-        return self.rows + 1 - self.flat
+    def size(self) -> SampleSize:
+        return SampleSize(self.rows, self.rows + 1 - self.flat)
 
     @cached_property
     def scales(self) -> Floats:

@@ -12,11 +12,13 @@ from zellner.display.plots.canvas import BLUE, GREEN, GREY, ORANGE, PALE, figure
 _TRACE_POINTS = 1500
 
 
-def histogram(axes: Any, values: Floats, label: str = "posterior", share: float = 1.0, log: bool = False) -> None:
-    """The middle 99.8% of the draws, as a density that holds `share` of the probability."""
+def histogram(
+    axes: Any, values: Floats, label: str = "posterior", peak: float | None = None, log: bool = False
+) -> None:
+    """The middle 99.8% of the draws, as a density, or scaled to the height `peak`."""
     scaled = np.log10(values) if log else values
-    counts, edges = np.histogram(scaled, 50, tuple(np.quantile(scaled, [0.001, 0.999])))
-    heights = share * counts / (values.size * np.diff(edges))
+    counts, edges = np.histogram(scaled, min(50, 5 + int(values.size**0.4)), tuple(np.quantile(scaled, [0.001, 0.999])))
+    heights = counts / (values.size * np.diff(edges)) if peak is None else peak * counts / counts.max()
     axes.stairs(heights, 10**edges if log else edges, fill=True, facecolor=PALE, edgecolor=BLUE, lw=0.8, label=label)
     if log:
         axes.set_xscale("log")

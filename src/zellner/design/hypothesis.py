@@ -1,0 +1,69 @@
+"""Read a hypothesis such as `a > b > 0` as linear inequalities on a model's coefficients."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from zellner import syntax
+from zellner.arrays import Floats
+from zellner.errors import FormulaError, quoted, suggestion
+from zellner.syntax import Call, Name, Node
+
+MAX_CONDITIONS = 12
+
+
+def parse_hypothesis(text: object, coefficients: Sequence[str]) -> tuple[Floats, Floats]:
+    """The conditions `contrasts @ coefficients > bounds`. They are joined by `&`, `and` or commas."""
+    if not isinstance(text, str) or len(text) > syntax.MAX_LENGTH:
+        raise FormulaError(f"A hypothesis is text such as 'a > 0', of up to {syntax.MAX_LENGTH:,} characters.")
+    places = {name: place for place, name in enumerate(coefficients)}
+    # Coefficients such as site[b] or log(x) are found whole, before their brackets can be read as syntax.
+    present = sorted((name for name in places if name in text), key=len, reverse=True)
+    known = "|".join(map(re.escape, present)) or "(?!)"
+    edge = syntax.NAME_CHARACTER
+    pattern = rf"(?<!{edge})(?P<known>(?![0-9.]+(?!{edge}))(?:{known}))(?!{edge})|`[^`]*`|(?P<joint>&&?|[,;]|\band\b)"
+
+    def mark(found: re.Match[str]) -> str:
+        return syntax.tick(found[0]) if found["known"] else "\0" if found["joint"] else found[0]
+
+    rows = []
+    for piece in re.sub(pattern, mark, text).split("\0"):
+        node = syntax.parse(piece)
+        for link in node.arguments if isinstance(node, Call) and node.function == "&" else [node]:
+            if not isinstance(link, Call) or link.function not in ("<", "<=", ">", ">="):
+                raise FormulaError(
+                    f"{quoted(text)} must compare with < or >. To test that a slope is zero, use against instead."
+                )
+            with np.errstate(all="ignore"):
+                gap = _linear(link.arguments[0], places) - _linear(link.arguments[1], places)
+            if not gap[:-1].any() or not np.all((gap == 0) | ((np.abs(gap) > 1e-30) & (np.abs(gap) < 1e30))):
+                raise FormulaError(f"Each condition in {quoted(text)} needs a coefficient, and moderate numbers.")
+            rows.append(gap if link.function[0] == ">" else -gap)
+            if len(rows) > MAX_CONDITIONS:
+                raise FormulaError(f"The hypothesis has more than the limit of {MAX_CONDITIONS} conditions.")
+    return np.array(rows)[:, :-1], -np.array(rows)[:, -1]
+
+
+def _linear(node: Node, places: dict[str, int]) -> Floats:
+    """A weight for each coefficient, and then a constant."""
+    form = np.zeros(len(places) + 1)
+    if isinstance(node, float):
+        form[-1] = node
+        return form
+    if isinstance(node, Name):
+        name = node.text if node.text in places else syntax.tick(node.text)
+        if name not in places:
+            raise FormulaError(f"The model has no coefficient {quoted(node.text)}. {suggestion(node.text, places)}")
+        form[places[name]] = 1.0
+        return form
+    if isinstance(node, Call) and node.function in ("+", "-", "*", "/"):
+        *first, right = (_linear(argument, places) for argument in node.arguments)
+        left = first[0] if first else form
+        if node.function in ("+", "-"):
+            return left + right if node.function == "+" else left - right
+        if not right[:-1].any():
+            return left * right[-1] if node.function == "*" else left / right[-1]
+        if node.function == "*" and not left[:-1].any():
+            return right * left[-1]
+    raise FormulaError(f"{quoted(syntax.spell(node))} is not a sum of coefficients times numbers.")

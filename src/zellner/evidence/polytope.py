@@ -1,0 +1,78 @@
+"""The probability that a normal vector satisfies linear inequalities, in logs and far into the tails."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import log_ndtr, ndtri_exp
+
+from zellner.arrays import Floats, Ints
+from zellner.errors import FormulaError
+
+_ZERO = 1e-9
+_MAX_FACES = 500
+
+
+@dataclass(frozen=True)
+class Polytope:
+    """`faces @ x > bounds`, in orthonormal coordinates `basis`. A face involves no coordinate past its level."""
+
+    basis: Floats
+    faces: Floats
+    bounds: Floats
+    levels: Ints
+
+    @classmethod
+    def of(cls, normals: Floats, bounds: Floats) -> "Polytope | None":
+        """None if no point satisfies them all."""
+        lengths = np.linalg.norm(normals, axis=1)
+        normals, bounds, basis = normals / lengths[:, None], bounds / lengths, np.empty((0, normals.shape[1]))
+        for normal in normals:
+            rest = normal - basis.T @ (basis @ normal)
+            rest -= basis.T @ (basis @ rest)
+            if np.linalg.norm(rest) > _ZERO:
+                basis = np.vstack([basis, rest / np.linalg.norm(rest)])
+        waiting, kept, levels = np.column_stack([normals @ basis.T, bounds]), list[Floats](), list[int]()
+        # Fourier-Motzkin elimination adds the implied faces, so that no early coordinate leads to a dead end.
+        for level in reversed(range(len(basis))):
+            involved = np.abs(waiting[:, level]) > _ZERO
+            here = waiting[involved] / np.abs(waiting[involved, level, None])
+            implied = here[here[:, level] > 0][:, None] + here[here[:, level] < 0]
+            waiting = np.vstack([waiting[~involved], implied.reshape(-1, waiting.shape[1])])
+            kept, levels = [*kept, *here], levels + [level] * len(here)
+            if len(waiting) > _MAX_FACES:
+                raise FormulaError("The hypothesis has too many overlapping conditions. Leave out the implied ones.")
+        if np.any(waiting[:, -1] >= -_ZERO * np.abs(bounds).max()):
+            return None
+        return cls(basis, np.array(kept)[:, :-1], np.array(kept)[:, -1], np.array(levels))
+
+    def log_probability(self, means: Floats, sd: Floats, uniforms: Floats) -> Floats:
+        """For x ~ N(means, sd^2), by Geweke, Hajivassiliou and Keane's recursion. The last axis is the coordinate.
+
+        Exact in one dimension; otherwise the log of an unbiased estimate from the `uniforms`.
+        """
+        gaps = (self.bounds - means @ self.faces.T) / sd[..., None]
+        pulls = self._pulls(gaps) if len(self.basis) > 1 else np.zeros_like(gaps)
+        total = np.zeros(gaps.shape[:-1])
+        for level in range(len(self.basis)):
+            later, signs = self.levels > level, self.faces[:, level] * (self.levels == level)
+            tilt = pulls[..., later] @ self.faces[later, level]
+            lower = gaps[..., signs > 0].max(axis=-1, initial=-np.inf) - tilt
+            upper = -gaps[..., signs < 0].max(axis=-1, initial=-np.inf) - tilt
+            flip = np.where(lower > -upper, -1.0, 1.0)  # The left tail keeps its digits; the right one does not.
+            log_near, log_far = log_ndtr(np.where(flip < 0, -lower, upper)), log_ndtr(np.where(flip < 0, -upper, lower))
+            with np.errstate(divide="ignore"):
+                log_mass = log_near + np.log(-np.expm1(np.minimum(log_far - log_near, 0.0)))
+            total += log_mass
+            if later.any():
+                step = tilt + flip * ndtri_exp(np.logaddexp(log_far, log_mass + np.log(uniforms[..., level])))
+                total += tilt * (tilt / 2 - step)
+                gaps = gaps - step[..., None] * self.faces[:, level]
+        return total
+
+    def _pulls(self, gaps: Floats) -> Floats:
+        """Each face's multiplier at the likeliest point inside, by Hildreth's method. Draws are tilted towards it."""
+        products, pulls = self.faces @ self.faces.T, np.zeros_like(gaps)
+        for _ in range(25):
+            for face, row in enumerate(products):
+                pulls[..., face] = np.maximum(pulls[..., face] + (gaps[..., face] - pulls @ row) / row[face], 0.0)
+        return pulls

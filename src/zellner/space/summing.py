@@ -1,0 +1,111 @@
+"""Share a tree's subtrees out as tasks, and add up what comes back."""
+
+import math
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from zellner.arrays import Floats, Ints
+from zellner.evidence.table import Table
+from zellner.runtime.tasks import run_tasks
+from zellner.space import layout, subtrees
+from zellner.space.posterior import Contest, Listing
+from zellner.space.structure import FREE, IN, OUT, Masses, Space
+from zellner.space.walk import Walked, logs, walk
+
+_TASK_MODELS = (2**19, 2**26)  # The largest task takes a quarter of a second, so an interrupt is prompt.
+_NEGLIGIBLE = 1e-15
+
+
+class TreeSum:
+    """A running sum over subtrees, with the heaviest models seen."""
+
+    def __init__(
+        self,
+        contest: Contest,
+        order: Ints,
+        table: Table,
+        top: int,
+        executor: Any = None,
+        advance: Callable[[float], None] = lambda models: None,
+    ) -> None:
+        self.contest, self.space, self.order, self.table = contest, contest.space, order, table
+        self.top, self.executor, self.advance = top, executor, advance
+        self.tree = layout.plant(self.space, contest.regression.unit, order)
+        self.masses, self.count, self.visited = Masses.empty(self.space.terms), 0, list[tuple[Ints, Floats]]()
+        self.log_weights, self.records = np.empty(0), np.empty((0, 1 + self.tree.needs.shape[1]))
+
+    @property
+    def threshold(self) -> float:
+        return self.log_weights.min() if len(self.log_weights) == self.top else -np.inf
+
+    def add(self, parts: Ints) -> None:
+        groups = list(task_groups(self.space, parts))
+        jobs = ((layout.levels(parts[group], self.order), min(self.top, models)) for group, models in groups)
+        task = partial(_walk_job, self.tree, self.table, self.threshold)
+        for (group, models), walked in zip(groups, run_tasks(task, jobs, self.executor), strict=True):
+            excluded, included = walked.log_masses[1:][np.argsort(self.order)].T
+            self.masses = self.masses.plus(Masses(walked.log_masses[0, 1], included, excluded))
+            log_weights = np.append(self.log_weights, walked.log_weights)
+            best = np.argsort(-log_weights, kind="stable")[: self.top]
+            self.log_weights, self.records = (
+                log_weights[best],
+                np.vstack([self.records, walked.records])[best],
+            )
+            self.count += walked.models
+            self.visited.append((parts[group], logs(walked.roots)))
+            self.advance(models)
+
+    def add_those_that_matter(self, parts: Ints) -> None:
+        """Skip subtrees too light to enter the list, or to move any sum by a relative `_NEGLIGIBLE`."""
+        if len(parts) == 1:
+            return self.add(parts)
+        ceilings, log_counts = _weight_ceilings(self.contest, parts), self.space.log_count(parts)
+        # The most promising subtree on each side of each term goes first, to put a floor under every sum.
+        touches = np.hstack([parts != OUT, parts != IN])
+        scouts = np.unique(np.where(touches, ceilings[:, None], -np.inf).argmax(axis=0))
+        self.add(parts[scouts])
+        floors = np.where(touches, np.append(self.masses.included, self.masses.excluded), np.inf).min(axis=1)
+        light = ceilings + log_counts < floors + math.log(_NEGLIGIBLE / len(parts))
+        skipped = light & (ceilings < self.threshold)
+        skipped[scouts] = False
+        self.advance(np.exp(log_counts[skipped]).sum())
+        return self.add(parts[np.setdiff1d(np.flatnonzero(~skipped), scouts)])
+
+    def weighty(self) -> Ints:
+        """The subtrees that can move an average over all models, or over those that hold some term."""
+        parts, log_masses = map(np.concatenate, zip(*self.visited, strict=True))
+        floors = np.where(parts != OUT, self.masses.included, self.masses.total).min(axis=1)
+        return parts[log_masses > floors + math.log(_NEGLIGIBLE / len(parts))]
+
+    def listing(self) -> Listing:
+        return self.contest.listing(layout.unpack(self.records[:, 1:], self.space.terms), self.records[:, 0])
+
+
+def _walk_job(tree: layout.Tree, table: Table, threshold: float, job: tuple[Ints, int]) -> Walked:
+    return walk(tree, table, *job, threshold)
+
+
+def task_groups(space: Space, parts: Ints) -> Iterator[tuple[slice, int]]:
+    """Runs of subtrees that make one task each, and their numbers of models. The cores play no part in this."""
+    counts = np.rint(np.exp(space.log_count(parts)))
+    work = np.cumsum(counts * subtrees.model_cost(space))
+    size = np.clip(work[-1:].sum() / 16, *_TASK_MODELS)
+    starts = np.unique((work - 1) // size, return_index=True)[1].tolist()
+    for start, end in zip(starts, [*starts[1:], len(parts)], strict=False):
+        yield slice(start, end), max(int(counts[start:end].sum()), 1)
+
+
+def _weight_ceilings(contest: Contest, parts: Ints) -> Floats:
+    """No model in a subtree fits better than all its open terms together, or pays for fewer than its fixed ones."""
+    space, fixed, free = contest.space, parts == IN, parts == FREE
+    unexplained = contest.regression.unexplained(space.columns(fixed | free))
+    slopes = space.held + fixed @ space.widths
+    log_bf = contest.log_bayes_factors(np.clip(slopes, 1, max(space.most_columns, 1)), unexplained)
+    log_bf[slopes == 0] = np.maximum(log_bf[slopes == 0], 0.0)
+    sizes, least = np.arange(len(space.by_size)), fixed.sum(axis=1)[:, None]
+    reachable = (sizes >= least) & (sizes <= least + free.sum(axis=1)[:, None])
+    by_size = np.where(reachable, space.by_size, -np.inf).max(axis=1)
+    return log_bf + by_size + fixed @ space.log_odds + free @ np.maximum(space.log_odds, 0.0)
