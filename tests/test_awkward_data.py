@@ -75,7 +75,7 @@ def test_bayes_factors_print_from_their_logs(value, text):
         (lambda t: t.head(0), "Too few rows|no rows"),
         (lambda t: t.assign(twice=2 * t.y + 1), "twice is the response, or a multiple"),
         (lambda t: t.assign(y=t.x0 - t.x2), "x0, x2 fit the response perfectly"),
-        (lambda t: t.rename(columns={"y": "Y"}), "no column 'y'. Did you mean 'Y'"),
+        (lambda t: t.rename(columns={"y": "yy"}), "no column 'y'. Did you mean 'yy'"),
     ],
 )
 def test_refusals(table, call, change, message):

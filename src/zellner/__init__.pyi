@@ -6,6 +6,8 @@ from .api.fitting import fit as fit
 from .api.simulating import simulate as simulate
 from .api.studying import study as study
 from .api.tables import example as example
+from .api.tables import read as read
+from .api.tables import scan as scan
 from .api.weighing import bayes_factor as bayes_factor
 from .errors import ConvergenceError as ConvergenceError
 from .errors import ConvergenceWarning as ConvergenceWarning

@@ -48,8 +48,8 @@ Node = Name | Call | float | str
 
 
 def normalise(text: str) -> str:
-    """One spelling for names and levels that look alike: composed accents, and no outer spaces."""
-    return unicodedata.normalize("NFC", text).strip()
+    """One spelling for names and levels that look alike: composed accents, and single spaces inside only."""
+    return " ".join(unicodedata.normalize("NFC", text).split())
 
 
 def untick(text: str) -> str:
@@ -58,6 +58,12 @@ def untick(text: str) -> str:
 
 def tick(name: str) -> str:
     return "`" + re.sub(r"([`\\])", r"\\\1", name) + "`"
+
+
+def names_in(text: str) -> list[str]:
+    """Every name in a formula but those of functions."""
+    atoms = (atom for atom in _ATOM.finditer(text) if atom.lastgroup in ("name", "ticked"))
+    return [untick(atom[str(atom.lastgroup)]) for atom in atoms if not text.startswith("(", atom.end())]
 
 
 def parse(text: str) -> Node:

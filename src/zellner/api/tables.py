@@ -1,10 +1,62 @@
 """Tables as pandas frames."""
 
+from functools import partial
 from importlib.resources import files
+from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from zellner.design.levels import as_labels
 from zellner.errors import check_choice
+from zellner.reading.frames import FrameTable
+from zellner.reading.options import ReadOptions
+from zellner.reading.sources import open_table
+from zellner.reading.table import Column, Dates, Labels, Table, missing, sorted_levels
+from zellner.runtime.tasks import run_tasks
+
+
+def scan(source: Any, **options: Any) -> Table:
+    """Open a table without loading it. Pass the result as `data`, and its rows are read a block at a time.
+
+    Args:
+        source: A path, a pattern or a list of paths; "-" for standard input; an open file; or a frame.
+        options: What would otherwise be inferred. `sep`: the separator. `decimal` and `thousands`: their marks.
+            `encoding`. `header`: the line that holds the names, from 1. `footer`: rows to leave out at the end.
+            `sheet`: its name, or its number from 1. `missing`: more spellings of a missing cell, such as -99.
+            `text`: columns to take as labels, just as they are written.
+    """
+    chosen = ReadOptions.of(**options)
+    table = open_table(source, chosen)
+    for name in chosen.text:
+        check_choice("A text column", name, table.names)
+    return table
+
+
+def read(source: Any, **options: Any) -> pd.DataFrame:
+    """Load a table as every other function sees it: floats, categoricals, and dates as text.
+
+    The arguments are those of `scan`. What was inferred is in the frame's `attrs["zellner"]["notes"]`.
+    """
+    table = scan(source, **options)
+    blocks = [dict(block.columns) for block in table.load()]
+    joined = (run_tasks if len(blocks) > 1 else map)(partial(_joined, blocks), table.names)
+    frame = pd.DataFrame(dict(zip(table.names, joined, strict=True)), copy=isinstance(table, FrameTable))
+    frame.attrs["zellner"] = {"notes": table.remarks(), "paths": list(map(str, table.paths))}
+    return frame
+
+
+def _joined(blocks: list[dict[str, Column]], name: str) -> Any:
+    pieces = [block.pop(name) for block in blocks]
+    labelled = [piece for piece in pieces if isinstance(piece, Labels)]
+    if not labelled:
+        return pieces[0] if len(pieces) == 1 else np.concatenate(pieces)  # type: ignore[arg-type]
+    labels = [as_labels(piece, len(missing(piece)), name) for piece in pieces]
+    levels = list(dict.fromkeys(level for piece in labels for level in piece.levels))
+    index = pd.Index(levels if labelled[0].declared_order else sorted_levels(levels))
+    codes = np.concatenate([np.append(index.get_indexer(piece.levels), -1)[piece.codes] for piece in labels])
+    column = pd.Categorical.from_codes(codes, index)
+    return np.asarray(column, object) if isinstance(labelled[0], Dates) else column
 
 
 def example(name: str = "attitude") -> pd.DataFrame:

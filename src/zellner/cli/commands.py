@@ -12,10 +12,10 @@ from zellner.cli.options import (
     Formula,
     ModelOptions,
     Output,
+    ReadingOptions,
     Repeatable,
     SamplingOptions,
     SpaceOptions,
-    check_outputs,
     print_json,
 )
 from zellner.display.files import write_csv
@@ -44,6 +44,7 @@ def compare(
     robustness: bool = False,
     save_draws: str | None = None,
     model: ModelOptions = ModelOptions(),
+    reading: ReadingOptions = ReadingOptions(),
     space: SpaceOptions = SpaceOptions(),
     output: Output = Output(),
 ) -> None:
@@ -60,8 +61,8 @@ def compare(
         robustness: Add inclusion probabilities over a range of r.
         save_draws: Write model-averaged draws to this CSV file.
     """
-    check_outputs([file], output.plot, save_draws)
-    result = zn.compare(formula, file, **model.arguments(), **vars(space))
+    table = reading.open(file, output.plot, save_draws)
+    result = zn.compare(formula, table, **model.arguments(), **vars(space))
     if view == "all":
         extras = {
             "coefficients": coefficients,
@@ -88,6 +89,7 @@ def predict(
     output: str | None = None,
     json: bool = False,
     model: ModelOptions = ModelOptions(),
+    reading: ReadingOptions = ReadingOptions(),
     space: SpaceOptions = SpaceOptions(),
 ) -> None:
     """Predict new rows, as CSV with a mean and an interval for each.
@@ -103,15 +105,15 @@ def predict(
     from zellner.priors.text import assignments
     from zellner.results.base import plain
 
-    check_outputs([file, new], output)
+    table, rows = reading.open(file, output), reading.for_new_rows().open(new, output)
     arguments = model.arguments()
     if using == "full" or assignments(arguments["prior"]):  # Priors per parameter suit only one model.
-        result: zn.Fit | zn.Comparison = zn.fit(formula, file, **arguments)
+        result: zn.Fit | zn.Comparison = zn.fit(formula, table, **arguments)
     else:
-        result = comparison = zn.compare(formula, file, **arguments, **vars(space))
+        result = comparison = zn.compare(formula, table, **arguments, **vars(space))
         if using != "averaged":
             result = comparison.fit(int(using) - 1 if using.isdecimal() else using)
-    predictions = result.predict(new, interval, level)
+    predictions = result.predict(rows, interval, level)
     print(result.about(), file=sys.stderr)
     if json:
         print_json(plain({**result.origin(), "interval": interval, "level": level, "predictions": predictions}))
@@ -130,6 +132,7 @@ def bf(
     robustness: bool = False,
     method: Literal["auto", "quadrature", "savage-dickey", "bridge"] = "auto",
     model: ModelOptions = ModelOptions(),
+    reading: ReadingOptions = ReadingOptions(),
     chains: ChainOptions = ChainOptions(),
     output: Output = Output(),
 ) -> None:
@@ -141,9 +144,9 @@ def bf(
         robustness: Add the Bayes factor over a range of r.
         method: auto takes quadrature, which is exact, where it exists, and else bridge sampling.
     """
-    check_outputs([file], output.plot)
+    table = reading.open(file, output.plot)
     rivals: dict[str, Any] = {"against": against, "hypothesis": hypothesis}
-    result = zn.bayes_factor(formula, file, method=method, **rivals, **model.arguments(), **vars(chains))
+    result = zn.bayes_factor(formula, table, method=method, **rivals, **model.arguments(), **vars(chains))
     output.show(result, robustness=robustness)
 
 
@@ -155,6 +158,7 @@ def study(
     *,
     trials: int = 100,
     model: ModelOptions = ModelOptions(),
+    reading: ReadingOptions = ReadingOptions(),
     chains: ChainOptions = ChainOptions(),
     output: Output = Output(),
 ) -> None:
@@ -163,8 +167,8 @@ def study(
     Args:
         trials: How often to repeat each estimator on each model.
     """
-    check_outputs([file], output.plot)
-    output.show(zn.study(formula, file, trials=trials, **model.arguments(), **vars(chains)))
+    table = reading.open(file, output.plot)
+    output.show(zn.study(formula, table, trials=trials, **model.arguments(), **vars(chains)))
 
 
 @app.command
@@ -179,6 +183,7 @@ def fit(
     parameters: Repeatable = (),
     x: str | None = None,
     model: ModelOptions = ModelOptions(),
+    reading: ReadingOptions = ReadingOptions(),
     sampling: SamplingOptions = SamplingOptions(),
     output: Output = Output(),
 ) -> None:
@@ -193,9 +198,9 @@ def fit(
     """
     from zellner.priors.text import numbers_by_name
 
-    check_outputs([file], output.plot, save_draws)
+    table = reading.open(file, output.plot, save_draws)
     plot_options = {"truth": truth and numbers_by_name(truth), "parameters": parameters, "x": x}
-    result = zn.fit(formula, file, **model.arguments(), **sampling.arguments())
+    result = zn.fit(formula, table, **model.arguments(), **sampling.arguments())
     output.show(result, {name: value for name, value in plot_options.items() if value}, level=level)
     if save_draws is not None:
         result.to_csv(save_draws)

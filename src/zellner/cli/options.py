@@ -1,17 +1,60 @@
 """Groups of options that several commands share."""
 
 import json
-from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
 from cyclopts import Parameter
 
+import zellner as zn
 from zellner.display.files import check_destination
 
-File = Annotated[str, Parameter(help="The table to read.", allow_leading_hyphen=True)]
+File = Annotated[
+    str,
+    Parameter(
+        help="The table: CSV, Excel, Parquet, SPSS or Stata; a quoted pattern for several; - for stdin.",
+        allow_leading_hyphen=True,
+    ),
+]
 Formula = Annotated[str, Parameter(help='The model, as in R: "y ~ a + b", or "y ~ ." for every other column.')]
 Repeatable = Annotated[tuple[str, ...], Parameter(json_list=False, show_default=False)]
+
+
+@Parameter(name="*", group="Reading (inferred unless given)")
+@dataclass(frozen=True, kw_only=True)
+class ReadingOptions:
+    sep: str | None = None
+    """The separator: a mark, tab or space."""
+    decimal: str | None = None
+    """The decimal mark."""
+    thousands: str | None = None
+    """The mark that sets off thousands."""
+    encoding: str | None = None
+    """Such as utf-8 or cp1252."""
+    header: int | None = None
+    """The line that holds the columns' names, from 1."""
+    footer: int | None = None
+    """How many rows to leave out at the end."""
+    sheet: str | None = None
+    """A workbook's sheet, by name or by number from 1."""
+    missing: Repeatable = ()
+    """One more spelling of a missing cell, such as -99."""
+    text: Repeatable = ()
+    """A column to take as labels, just as they are written."""
+
+    def open(self, file: str, *outputs: str | None) -> Any:
+        """The outputs are checked before the work, rather than after it."""
+        table = zn.scan(file, **vars(self))
+        for output in outputs:
+            if output is not None:
+                check_destination(output, table.paths)
+        return table
+
+    def for_new_rows(self) -> "ReadingOptions":
+        """Spellings carry over to a second file; its layout is its own."""
+        return ReadingOptions(
+            decimal=self.decimal, thousands=self.thousands, encoding=self.encoding, missing=self.missing
+        )
 
 
 @Parameter(name="*", group="Model")
@@ -79,7 +122,6 @@ class SpaceOptions:
 class Output:
     json: bool = False
     """Print the whole result as JSON."""
-
     plot: str | None = None
     """Save a plot to this .png, .svg or .pdf file."""
     plot_kind: str | None = None
@@ -96,10 +138,3 @@ class Output:
 
 def print_json(value: Any) -> None:
     print(json.dumps(value, allow_nan=False))
-
-
-def check_outputs(inputs: Iterable[str], *outputs: str | None) -> None:
-    """Before the work, rather than after it."""
-    for output in outputs:
-        if output is not None:
-            check_destination(output, inputs)

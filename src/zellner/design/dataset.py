@@ -46,13 +46,14 @@ class Dataset:
         return self.coding.label(self.columns[-1])
 
 
-def load(table: Table, texts: Sequence[str], always: str | Iterable[str] = (), weights: str | None = None) -> Dataset:
-    """The first formula names the response; the others may leave it out."""
+def load(table: Table, texts: Sequence[str], always: Sequence[str], weights: str | None) -> Dataset:
+    """The first formula names the response; the others may leave it out. `always` holds names or terms."""
     if weights is not None and weights not in table.names:
         raise OptionError(f"There is no column {quoted(weights)} for the weights. {suggestion(weights, table.names)}")
     weighting = [] if weights is None else [weights]
     response, formulas = _parse(texts, table.names, weighting)
-    forced = _forced(always, table.names, [*weighting, *variables.columns_of(response)])
+    spoken_for = [*weighting, *variables.columns_of(response)]
+    forced = [parse_formula(syntax.tick(e) if e in table.names else e, table.names, spoken_for) for e in always]
     named = {name for formula in (*formulas, *forced) for name in formula.named}
     always_terms = [term for formula in forced for term in formula.terms]
     term_lists = [_with_forced(formula.terms, always_terms) for formula in formulas]
@@ -76,7 +77,7 @@ def load(table: Table, texts: Sequence[str], always: str | Iterable[str] = (), w
     columns: tuple[Column, ...] = (*slopes, ((response, None),))
     harvest = passes.reduce_rows(rows, coding, columns)
 
-    notes = [*table.notes, *(note for levels in coding.levels.values() for note in levels.notes)]
+    notes = [*table.remarks(), *(note for levels in coding.levels.values() for note in levels.notes)]
     if left_out:
         notes.append(f"Left out of '.': {listing(f'{name} ({reason})' for name, reason in left_out.items())}.")
     notes += [
@@ -105,14 +106,6 @@ def _parse(texts: Sequence[str], names: list[str], weighting: list[str]) -> tupl
     if any(other.response not in (None, first.response) for other in others):
         raise FormulaError(f"Both formulas must have the same response, {quoted(variables.label(first.response))}.")
     return first.response, [first, *others]
-
-
-def _forced(always: str | Iterable[str], names: list[str], spoken_for: list[str]) -> list[Formula]:
-    """Each entry is a column's name or a piece of formula."""
-    if not isinstance(always, Iterable):
-        raise OptionError(f"always must be a term or a list of terms, not {quoted(always)}.")
-    entries = [always] if isinstance(always, str) else list(always)
-    return [parse_formula(syntax.tick(e) if e in names else e, names, spoken_for) for e in entries]
 
 
 def _with_forced(terms: Sequence[Term], always: Sequence[Term]) -> list[list[Term]]:

@@ -63,6 +63,7 @@ def _tree(text: str) -> Any:
     except (FormulaicError, IndexError, ValueError) as error:
         reason = str(error).splitlines()[0] if isinstance(error, FormulaicError) else "It is incomplete."
         hint = " Put a name with spaces or symbols in back-ticks." * ("Missing operator" in reason)
+        hint += " Random effects are not supported." * ("`|`" in reason)
         raise FormulaError(f"Cannot read the formula {quoted(text)}. {reason[:200]}{hint}") from None
     if tree is None:
         raise FormulaError("The formula is empty. Write one such as 'y ~ a + b'.")

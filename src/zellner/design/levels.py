@@ -1,6 +1,5 @@
 """The levels of a factor: their order, and which spellings mean the same one."""
 
-import re
 from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
@@ -10,7 +9,7 @@ import pandas as pd
 
 from zellner.arrays import Ints
 from zellner.errors import DataError, listing, quoted, suggestion
-from zellner.reading.table import Labels
+from zellner.reading.table import Labels, sorted_levels
 
 MAX_LEVELS = 1000
 
@@ -69,9 +68,7 @@ class Levels:
                 f'factor({name}, case="keep") if they are different groups, or case="ignore" if they are one.'
             )
         names = [group[0] for group in groups]
-        if not tally.declared_order:
-            numeric = all(re.fullmatch(r"-?[0-9]+(\.[0-9]+)?(e[-+][0-9]+)?", text) for text in names)
-            names.sort(key=lambda text: (float(text) if numeric else 0.0, text.casefold(), text))
+        names = names if tally.declared_order else sorted_levels(names)
         notes = tuple(f"In {name}, {listing(map(quoted, group))} count as one level." for group in mixed)
         levels = cls(tuple(names), case == "keep", notes)
         if ref:

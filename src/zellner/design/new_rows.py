@@ -12,6 +12,7 @@ from zellner.design.coding import Coding, Column
 from zellner.design.dataset import request_for
 from zellner.design.model import Model
 from zellner.errors import DataError, quoted, suggestion
+from zellner.reading.composite import respelt
 from zellner.reading.table import Block, Table
 from zellner.syntax import Name
 
@@ -26,15 +27,16 @@ class CodedRows(NamedTuple):
 
 def code_new_rows(model: Model, table: Table) -> CodedRows:
     """Rows without a column of weights get the fitted rows' mean weight."""
-    weights = model.dataset.rows.weights if model.dataset.rows.weights in table.names else None
-    used = {variable: None for column in model.columns for variable, _ in column}
+    fitted, used = model.dataset, {variable: None for column in model.columns for variable, _ in column}
+    table = respelt(table, fitted.rows.request.names)
+    weights = fitted.rows.weights if fitted.rows.weights in table.names else None
     request = request_for(used, [weights] if weights else [])
     for name in request.names:
         if name not in table.names:
             raise DataError(f"The new rows have no column {quoted(name)}. {suggestion(name, table.names)}")
-    labelled = {variable.text for variable in model.dataset.coding.levels if isinstance(variable, Name)}
+    levels = {factor.text: each.names for factor, each in fitted.coding.levels.items() if isinstance(factor, Name)}
     return _code(
-        model, model.columns, passes.Rows(table, replace(request, categorical=request.categorical | labelled), weights)
+        model, model.columns, passes.Rows(table, replace(request, levels=levels, keep_empty_rows=True), weights)
     )
 
 

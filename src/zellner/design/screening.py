@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from zellner.arrays import Floats
 from zellner.design.levels import MAX_LEVELS, Tally
 from zellner.reading.table import Block, Column, Dates, Labels, Request, Table, missing
 
@@ -14,6 +15,7 @@ _ROW_NUMBER_NAMES = re.compile(
     r"|index|no\.?|nr\.?|#|unnamed: 0|\.\.\.1",
     re.IGNORECASE,
 )
+_DATE_NAMES = re.compile(r"(.*[ ._-])?(date|datum|timestamp)([ ._-].*)?", re.IGNORECASE)
 
 
 @dataclass
@@ -59,8 +61,20 @@ def _profile(name: str, column: Column) -> _Profile:
     filled = len(absent) - int(np.count_nonzero(absent))
     if isinstance(column, Labels):
         return _Profile(filled, +Tally.of(column).counts, "dates" if isinstance(column, Dates) else "")
-    if filled and _ROW_NUMBER_NAMES.fullmatch(name):
-        values = column[~absent]
-        if np.all(values == np.rint(values)) and len(np.unique(values)) == filled:
-            return _Profile(filled, Counter(), "row numbers")
-    return _Profile(filled, Counter(), "")
+    return _Profile(filled, Counter(), _numeric_kind(name, column[~absent]) if filled else "")
+
+
+def _numeric_kind(name: str, values: Floats) -> str:
+    """Numbers are taken for something else only if their name says so too."""
+    if (
+        _ROW_NUMBER_NAMES.fullmatch(name)
+        and np.all(values == np.rint(values))
+        and len(np.unique(values)) == len(values)
+    ):
+        return "row numbers"
+    # A spreadsheet's serial days, or digits such as 20240131.
+    if _DATE_NAMES.fullmatch(name) and any(
+        low < values.min() <= values.max() < high for low, high in ((1e4, 8e4), (19e6, 21e6))
+    ):
+        return "dates"
+    return ""

@@ -1,38 +1,79 @@
 """Open whatever a user passes as `data`."""
 
+import glob
 import os
-from collections.abc import Iterator
+import sys
 from functools import partial
+from pathlib import Path
 from typing import Any
 
-import numpy as np
-import pandas as pd
+from zellner.errors import DataError, OptionError, quoted
+from zellner.reading import binary
+from zellner.reading.composite import Stacked
+from zellner.reading.delimited import DelimitedTable
+from zellner.reading.frames import DaskTable, FrameTable, as_frame
+from zellner.reading.options import ReadOptions
+from zellner.reading.streams import TextFile
+from zellner.reading.table import Table
 
-from zellner.errors import DataError, quoted
-from zellner.reading.table import Block, Column, Labels, Part, Request, Table
-
-
-class FrameTable(Table):
-    def __init__(self, frame: pd.DataFrame) -> None:
-        self.frame, self.names, self.notes = frame, [str(name) for name in frame.columns], []
-
-    def parts(self, request: Request) -> Iterator[Part]:
-        yield partial(Block, {name: _column(self.frame[name]) for name in request.names}, len(self.frame))
-
-
-def _column(series: pd.Series) -> Column:
-    if pd.api.types.is_numeric_dtype(series):
-        return series.to_numpy(float, na_value=np.nan)
-    if isinstance(series.dtype, pd.CategoricalDtype):
-        return Labels(series.cat.codes.to_numpy(int), tuple(map(str, series.cat.categories)), True)
-    codes, levels = pd.factorize(series)
-    return Labels(codes, tuple(map(str, levels)))
+_WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+_BINARY: dict[str, Any] = {
+    **dict.fromkeys((".parquet", ".pq"), binary.ParquetTable),
+    **dict.fromkeys((".sav", ".zsav"), binary.open_spss),
+    ".dta": binary.open_stata,
+}
+_DEFAULTS = ReadOptions()
 
 
-def open_table(data: Any) -> Table:
-    if isinstance(data, str | os.PathLike):
-        try:
-            return FrameTable(pd.read_csv(data))
-        except OSError as error:
-            raise DataError(f"Cannot open {quoted(data)}: {error.strerror}. Check the path.") from None
-    return FrameTable(pd.DataFrame(data))
+def open_table(data: Any, options: ReadOptions = _DEFAULTS, executor: Any = None) -> Table:
+    if isinstance(data, Table):
+        return data
+    if isinstance(data, str) and data == "-":
+        return DelimitedTable(TextFile.from_stream(sys.stdin.buffer, "standard input", options.encoding), options)
+    given = data if isinstance(data, list | tuple) else [data]
+    if given and all(isinstance(each, str | os.PathLike) for each in given):
+        paths = [path for each in given for path in _files(each)]
+        return _open_file(options, paths[0]) if len(paths) == 1 else Stacked(paths, partial(_open_file, options))
+    if hasattr(type(data), "readline"):
+        return DelimitedTable(TextFile.from_stream(data, "the stream", options.encoding), options)
+    if hasattr(type(data), "to_delayed") and hasattr(type(data), "columns"):
+        return DaskTable(data, options, executor)
+    frame = as_frame(data)
+    table, read_from = FrameTable(frame, options), frame.attrs.get("zellner", {})
+    table.notes += read_from.get("notes", [])
+    table.paths = tuple(map(Path, read_from.get("paths", ())))
+    return table
+
+
+def _files(given: str | os.PathLike[str]) -> list[Path]:
+    """A path, a pattern such as "part-*.csv", or a folder of Parquet files."""
+    path = Path(os.path.expanduser(given))  # noqa: PTH111, since Path's own raises for an unknown user.
+    if os.path.isdir(path):  # noqa: PTH112, since Path's own raises for a name that is too long.
+        found, advice = sorted(path.glob("*.parquet")), "It is a folder; name a file, or a pattern such as '*.csv'."
+    elif os.path.exists(path):  # noqa: PTH110
+        return [path]
+    else:
+        found = [] if "\0" in str(path) else sorted(map(Path, glob.glob(str(path))))  # noqa: PTH207
+        advice = "Download it first." if "://" in str(given) else "There is no such file."
+    if not found:
+        raise DataError(f"Cannot open {quoted(given)}. {advice}")
+    return found
+
+
+def _open_file(options: ReadOptions, path: Path) -> Table:
+    suffix = path.suffix.lower()
+    if suffix in _WORKBOOKS:
+        from zellner.reading.workbooks import open_workbook
+
+        table = open_workbook(path, options)
+    elif options.sheet is not None:
+        raise OptionError(f"{quoted(path.name)} is not a workbook, so it has no sheets. Leave out sheet.")
+    elif suffix in _BINARY:
+        table = _BINARY[suffix](path, options)
+    elif path.is_fifo() or path.is_char_device():
+        with path.open("rb") as pipe:
+            table = DelimitedTable(TextFile.from_stream(pipe, path.name, options.encoding), options)
+    else:
+        table = DelimitedTable(TextFile(path.absolute(), path.name, options.encoding), options)
+    table.paths = (path.absolute(),)
+    return table

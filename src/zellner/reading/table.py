@@ -1,9 +1,9 @@
 """The one shape that every source of data takes: a table that is read a block of rows at a time."""
 
+import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from functools import partial
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import Path
 from typing import Any, TypeVar
@@ -11,7 +11,10 @@ from typing import Any, TypeVar
 import numpy as np
 
 from zellner.arrays import Bools, Floats, Ints
+from zellner.errors import DataError, quoted
 from zellner.runtime.tasks import run_tasks
+
+MAX_COLUMNS = 50_000
 
 Outcome = TypeVar("Outcome")
 
@@ -55,36 +58,57 @@ class Block:
 
 @dataclass(frozen=True)
 class Request:
-    """The columns to read. Those in `categorical` may mix numbers and words."""
+    """The columns to read. Those in `categorical` may mix numbers and words; those in `levels` are known factors."""
 
     names: tuple[str, ...]
     categorical: frozenset[str] = frozenset()
+    levels: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    keep_empty_rows: bool = False
 
 
 Part = Callable[[], Block]
 
 
 class Table(ABC):
+    """`inferred` lists what was worked out about a file's form. `notes` may grow as its rows are read."""
+
     names: list[str]
     notes: list[str]
+    inferred: Sequence[str] = ()
     paths: tuple[Path, ...] = ()
 
     @abstractmethod
     def parts(self, request: Request) -> Iterator[Part]:
-        """At least one function that loads a block. They are called on several threads."""
+        """At least one function that loads a block. The first is called alone, and the rest on several threads."""
 
     def head(self, request: Request) -> Block:
         return next(self.parts(request))()
 
     def map(self, function: Callable[[Block], Outcome], request: Request) -> Iterator[Outcome]:
-        return run_tasks(partial(_apply, function), self.parts(request))
+        parts = self.parts(request)
+        head = next(parts)()
+        return run_tasks(lambda part: function(part()), chain([lambda: head], parts))
+
+    def load(self) -> list[Block]:
+        """Every row of every column."""
+        return list(self.map(lambda block: block, Request(tuple(self.names))))
+
+    def remarks(self) -> list[str]:
+        return [f"Read as: {'; '.join(self.inferred)}."] * bool(self.inferred) + self.notes
 
 
-def _apply(function: Callable[[Block], Outcome], part: Part) -> Outcome:
-    return function(part())
+def check_names(names: Sequence[str], where: str) -> None:
+    if len(names) > MAX_COLUMNS:
+        raise DataError(f"There are {len(names):,} columns in {where}, past the limit of {MAX_COLUMNS:,}.")
+    places: dict[str, int] = {}
+    for place, name in enumerate(names, 1):
+        if name and places.setdefault(name, place) != place:
+            raise DataError(
+                f"In {where}, columns {places[name]} and {place} are both named {quoted(name)}. Rename one."
+            )
 
 
-def slices(block: Block, cells: int) -> Iterator[Block]:
-    height = max(cells // max(len(block.columns), 1), 1)
-    for start in chain([0], range(height, block.rows, height)):
-        yield block if block.rows <= height else block.take(slice(start, start + height))
+def sorted_levels(levels: Collection[str]) -> list[str]:
+    """Numbers by value, and words as in a dictionary."""
+    numeric = all(re.fullmatch(r"-?[0-9]+(\.[0-9]+)?(e[-+][0-9]+)?", text) for text in levels)
+    return sorted(levels, key=lambda text: (float(text) if numeric else 0.0, text.casefold(), text))
