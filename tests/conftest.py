@@ -6,7 +6,7 @@ from hypothesis import HealthCheck, settings
 
 import zellner as zn
 from zellner.cli import main
-from zellner.space import enumeration, subtrees, summing
+from zellner.enumeration import exact, subtrees, summing
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=25, database=None, suppress_health_check=list(HealthCheck)
@@ -31,7 +31,7 @@ def uscrime():
 def either_path(request, monkeypatch):
     """Sends small problems down the path of large ones too: tables, many subtrees, and skipping."""
     if request.param == "tabulated":
-        monkeypatch.setattr(enumeration, "_LIST_ALL", 0)
+        monkeypatch.setattr(exact, "_LIST_ALL", 0)
         monkeypatch.setattr(summing, "_TASK_MODELS", (16, 16))
         monkeypatch.setattr(subtrees, "_SUBTREE_MODELS", 8)
 

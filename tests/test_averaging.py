@@ -65,7 +65,7 @@ def test_everything_mixed_matches_brute_force(either_path, seed, prior, chances,
 
 @pytest.mark.parametrize("prior", PRIORS)
 def test_wide_batches_of_factors_match_brute_force(prior, monkeypatch):
-    monkeypatch.setattr("zellner.space.enumeration._LIST_ALL", 0)
+    monkeypatch.setattr("zellner.enumeration.exact._LIST_ALL", 0)
     table = mixed_table(1, 90).join(oracle.random_table(2, 90, 5).drop(columns="y"))
     extra = {f"x{index}": table[f"x{index}"] for index in range(5)}
     blocks = blocks_of(table)

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import zellner as zn
-from zellner.space import summing
+from zellner.enumeration import summing
 
 seeds = st.integers(0, 2**31)
 

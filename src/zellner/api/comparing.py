@@ -1,13 +1,15 @@
 """`compare`: weigh every subset of a formula's terms."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from zellner.api.inputs import prepare
 from zellner.design.model import Model
-from zellner.errors import DataError, FormulaError, check_choice, check_count, counted, listing, quoted
+from zellner.enumeration.exact import enumerate_models, is_quick
+from zellner.errors import DataError, FormulaError, check_between, check_choice, check_count, counted, listing, quoted
 from zellner.priors import models as model_priors
 from zellner.priors.models import ModelPrior
 from zellner.priors.slopes import SlopePrior, slope_prior
@@ -15,11 +17,11 @@ from zellner.results.base import Origin
 from zellner.results.comparison import Comparison
 from zellner.runtime.randomness import choose_seed
 from zellner.runtime.tasks import check_executor
-from zellner.space.enumeration import enumerate_models
 from zellner.space.posterior import Contest, Posterior
 from zellner.space.structure import Space
 
 MAX_TOP = 2**22
+_SEARCH_CAP = "With more columns than rows, model size is capped at {} terms; max_size changes that."
 
 
 def compare(
@@ -34,6 +36,7 @@ def compare(
     weights: Any = None,
     top: int = 1000,
     method: str = "auto",
+    max_error: float | None = None,
     seed: int | None = None,
     executor: Any = None,
 ) -> Comparison:
@@ -50,26 +53,38 @@ def compare(
         weights: A column's name, or an array, of precisions.
         top: How many of the best models to list. Inclusion probabilities use all models.
         method: "enumerate", "search", or "auto" to enumerate while that is quick.
+        max_error: A search runs until every inclusion probability has a smaller standard error. The default is
+            0.0025, or 0.005 past 200 terms.
         seed: Fixes the search, and the draws behind intervals. The default is 0.
         executor: A Dask client or any `concurrent.futures.Executor`. The default is threads on all cores.
     """
     on_slopes, on_models = slope_prior(prior), model_priors.model_prior(model_prior)
-    check_choice("method", method, ("auto", "enumerate"))
+    check_choice("method", method, ("auto", "enumerate", "search"))
     check_count("top", top, most=MAX_TOP)
     check_executor(executor)
     seed = choose_seed(0 if seed is None else seed)
-    (model,) = prepare([formula], data, always, always_prior, weights)
+    if max_error is not None:
+        check_between("max_error", max_error, 1e-5, 0.5)
+    (model,) = prepare([formula], data, always, always_prior, weights, executor)
     space, notes = model_space(model, on_models, max_size)
-    posterior = enumerate_models(Contest(space, model.regression, on_slopes), top, executor)
+    contest = Contest(space, model.regression, on_slopes)
+    posterior: Posterior
+    if method == "enumerate" or (method == "auto" and is_quick(contest)):
+        method, posterior = "enumerate", enumerate_models(contest, top, executor)
+    else:
+        from zellner.search.estimates import default_error, default_size, search_models
+
+        if max_size is None and (cap := default_size(contest)) < space.max_size:
+            contest = replace(contest, space=replace(space, max_size=cap))
+            notes = (*(note for note in notes if "capped" not in note), _SEARCH_CAP.format(cap))
+        method, posterior = (
+            "search",
+            search_models(contest, top, seed, max_error or default_error(space.terms), executor),
+        )
     _check_fit(model, posterior)
-    options = {
-        "prior": str(on_slopes),
-        "model_prior": str(on_models),
-        "method": "enumerate",
-        "max_size": max_size,
-        "seed": seed,
-    }
-    return Comparison(Origin(formula, model, options, notes), posterior)
+    priors = {"prior": str(on_slopes), "model_prior": str(on_models)}
+    options = priors | {"method": method, "max_size": max_size, "max_error": max_error, "seed": seed}
+    return Comparison(Origin(formula, model, options, (*notes, *posterior.notes)), posterior)
 
 
 def model_space(model: Model, prior: ModelPrior, max_size: int | None) -> tuple[Space, tuple[str, ...]]:
@@ -96,6 +111,7 @@ def model_space(model: Model, prior: ModelPrior, max_size: int | None) -> tuple[
         notes.append(
             f"With {model.regression.rows} rows, model size is capped at {counted(max_columns - held, 'column')}."
         )
+    flat = model.always_columns - held
     space = Space(
         widths=widths,
         needs=model.needs,
@@ -106,7 +122,7 @@ def model_space(model: Model, prior: ModelPrior, max_size: int | None) -> tuple[
         max_columns=max_columns,
         held=held,
         tolerance=model.tolerance,
-        has_dependent_sets=bool(model.dependent_sets),
+        dependent=tuple(sorted(place - flat for place in set().union(*model.dependent_sets) if place >= flat)),
     )
     return space, tuple(notes)
 

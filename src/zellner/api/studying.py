@@ -9,6 +9,7 @@ import pandas as pd
 
 from zellner.api.comparing import model_space
 from zellner.api.inputs import prepare
+from zellner.enumeration.exact import enumerate_models
 from zellner.errors import OptionError, check_count
 from zellner.estimators.trials import METHODS, Batch, run_batch
 from zellner.priors.models import Uniform
@@ -19,7 +20,6 @@ from zellner.results.study import Study
 from zellner.runtime.progress import progress
 from zellner.runtime.randomness import choose_seed
 from zellner.runtime.tasks import check_executor, run_tasks
-from zellner.space.enumeration import enumerate_models
 from zellner.space.posterior import Contest
 
 MAX_TERMS = 10
@@ -45,7 +45,7 @@ def study(
     on_slopes, settings = slope_prior(prior), Settings(choose_seed(seed), draws=draws, chains=chains)
     check_count("trials", trials, most=MAX_TRIALS)
     check_executor(executor)
-    (model,) = prepare([formula], data, always, always_prior, weights)
+    (model,) = prepare([formula], data, always, always_prior, weights, executor)
     if len(model.free) > MAX_TERMS or model.shared:
         raise OptionError(f"A study takes up to {MAX_TERMS} terms, and a flat prior on forced ones. Use fewer.")
     settings.check_size(len(model.coefficients))

@@ -15,7 +15,9 @@ from zellner.cli.options import (
     ReadingOptions,
     Repeatable,
     SamplingOptions,
+    Scheduler,
     SpaceOptions,
+    cluster,
     print_json,
 )
 from zellner.display.files import write_csv
@@ -46,6 +48,7 @@ def compare(
     model: ModelOptions = ModelOptions(),
     reading: ReadingOptions = ReadingOptions(),
     space: SpaceOptions = SpaceOptions(),
+    scheduler: Scheduler = None,
     output: Output = Output(),
 ) -> None:
     """Rank every subset of the formula's terms, and say which terms matter.
@@ -62,7 +65,10 @@ def compare(
         save_draws: Write model-averaged draws to this CSV file.
     """
     table = reading.open(file, output.plot, save_draws)
-    result = zn.compare(formula, table, **model.arguments(), **vars(space))
+    with cluster(scheduler) as executor:
+        result = zn.compare(formula, table, executor=executor, **model.arguments(), **vars(space))
+        if coefficients or conditional or save_draws:
+            result.coefficients(executor=executor)
     if view == "all":
         extras = {
             "coefficients": coefficients,
@@ -91,6 +97,7 @@ def predict(
     model: ModelOptions = ModelOptions(),
     reading: ReadingOptions = ReadingOptions(),
     space: SpaceOptions = SpaceOptions(),
+    scheduler: Scheduler = None,
 ) -> None:
     """Predict new rows, as CSV with a mean and an interval for each.
 
@@ -110,9 +117,12 @@ def predict(
     if using == "full" or assignments(arguments["prior"]):  # Priors per parameter suit only one model.
         result: zn.Fit | zn.Comparison = zn.fit(formula, table, **arguments)
     else:
-        result = comparison = zn.compare(formula, table, **arguments, **vars(space))
-        if using != "averaged":
-            result = comparison.fit(int(using) - 1 if using.isdecimal() else using)
+        with cluster(scheduler) as executor:
+            result = comparison = zn.compare(formula, table, executor=executor, **arguments, **vars(space))
+            if using == "averaged":
+                comparison.coefficients(executor=executor)
+            else:
+                result = comparison.fit(int(using) - 1 if using.isdecimal() else using)
     predictions = result.predict(rows, interval, level)
     print(result.about(), file=sys.stderr)
     if json:
@@ -157,6 +167,7 @@ def study(
     /,
     *,
     trials: int = 100,
+    scheduler: Scheduler = None,
     model: ModelOptions = ModelOptions(),
     reading: ReadingOptions = ReadingOptions(),
     chains: ChainOptions = ChainOptions(),
@@ -168,7 +179,8 @@ def study(
         trials: How often to repeat each estimator on each model.
     """
     table = reading.open(file, output.plot)
-    output.show(zn.study(formula, table, trials=trials, **model.arguments(), **vars(chains)))
+    with cluster(scheduler) as executor:
+        output.show(zn.study(formula, table, trials=trials, executor=executor, **model.arguments(), **vars(chains)))
 
 
 @app.command

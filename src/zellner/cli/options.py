@@ -1,6 +1,8 @@
 """Groups of options that several commands share."""
 
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
@@ -8,6 +10,7 @@ from cyclopts import Parameter
 
 import zellner as zn
 from zellner.display.files import check_destination
+from zellner.errors import OptionError, import_extra, quoted
 
 File = Annotated[
     str,
@@ -17,6 +20,7 @@ File = Annotated[
     ),
 ]
 Formula = Annotated[str, Parameter(help='The model, as in R: "y ~ a + b", or "y ~ ." for every other column.')]
+Scheduler = Annotated[str | None, Parameter(help="Run on the Dask cluster at this address.")]
 Repeatable = Annotated[tuple[str, ...], Parameter(json_list=False, show_default=False)]
 
 
@@ -113,8 +117,23 @@ class SpaceOptions:
     """The most terms in a model, besides those always in it."""
     top: int = 1000
     """How many of the best models to keep."""
-    method: Literal["auto", "enumerate"] = "auto"
-    """How to go through the models."""
+    method: Literal["auto", "enumerate", "search"] = "auto"
+    """auto enumerates up to 2^33 models, and searches beyond."""
+    max_error: float | None = None
+    """A search runs until every inclusion probability has a smaller standard error."""
+
+
+@contextmanager
+def cluster(address: str | None) -> Iterator[Any]:
+    if address is None:
+        yield None
+        return
+    try:
+        client = import_extra("distributed", "dask").Client(address, timeout=10, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise OptionError(f"Cannot reach a Dask scheduler at {quoted(address)}: {error}") from None
+    with client:
+        yield client
 
 
 @Parameter(name="*", group="Output")

@@ -186,6 +186,5 @@ def _polynomials(node: Call, values: Any, block: Block, statistics: Statistics) 
     powers = statistics[node]
     if len(powers.factor) < degree or np.any(np.abs(powers.factor.diagonal()) <= 1e-10 * powers.spread):
         raise DataError(f"{quoted(label(node))} needs more distinct values than its degree. Lower the degree.")
-    # The signs make each leading coefficient positive, as in R.
-    basis = np.linalg.inv(powers.factor * np.sign(powers.factor.diagonal())[:, None])
+    basis = np.linalg.inv(powers.factor)
     return basis.T @ (np.array(statistic_inputs(node, block, statistics)) - powers.mean[:, None])

@@ -58,7 +58,9 @@ class DelimitedTable(Table):
                 form: dict[str, Any] = {"sep": layout.sep, "decimal": layout.decimal, "encoding": self._file.encoding}
                 frame = pd.read_csv(self._file.path, header=None, skiprows=1, dtype=float, na_filter=False, **form)
                 if frame.shape[1] == layout.width == len(self.names):
-                    return [Block(dict(zip(request.names, frame.to_numpy().T, strict=True)), len(frame))]
+                    values = frame.to_numpy()
+                    values.flags.writeable = True  # pandas guards a frame that no one else holds.
+                    return [Block(dict(zip(request.names, values.T, strict=True)), len(frame))]
         return super().load()
 
     def _head(self, chunk: Chunk, request: Request) -> Block:

@@ -43,5 +43,5 @@ def _lower(draws: Floats, share: float, mean: float, sd: float, tail: float) -> 
         return 0.0
     if len(draws) < _LEAST_DRAWS:
         return NormalDist(mean, sd).inv_cdf(within)
-    place = int(within * len(draws))
+    place = min(int(within * len(draws) + 1e-6), len(draws) - 1)  # Clear of rounding in `share`.
     return float(np.partition(draws, place)[place])

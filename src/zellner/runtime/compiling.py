@@ -12,7 +12,7 @@ from numba.core import event
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_KERNEL_FOLDERS = ("runtime", "priors", "evidence", "space", "samplers", "estimators")
+_KERNEL_FOLDERS = ("runtime", "priors", "evidence", "enumeration", "search", "samplers", "estimators")
 # Python allocates and kernels only fill, so they need not count references to arrays (`_nrt`).
 OPTIONS: dict[str, Any] = {"error_model": "numpy", "fastmath": {"contract"}, "_nrt": False}
 _INNER: Any = OPTIONS | {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}

@@ -4,6 +4,7 @@ Numba's `log` and `exp` are library calls, and its array indexing tests for nega
 a loop from vectorising, so hot loops use these instead.
 """
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -86,10 +87,32 @@ def exp(value: float) -> float:
 
 @reduction
 def dot(first: Pointer, second: Pointer, count: int) -> float:
-    total = 0.0
+    result = 0.0
     for lane in range(count):
-        total += first[lane] * second[lane]
-    return total
+        result += first[lane] * second[lane]
+    return result
+
+
+@reduction
+def total(values: Pointer, count: int) -> float:
+    result = 0.0
+    for lane in range(count):
+        result += values[lane]
+    return result
+
+
+@partial(inner, fastmath={"nnan", "nsz"})
+def largest(values: Pointer, count: int) -> float:
+    peak = values[0]
+    for lane in range(count):
+        peak = values[lane] if values[lane] > peak else peak
+    return peak
+
+
+@inner
+def add_multiple(source: Pointer, factor: float, target: Pointer, count: int) -> None:
+    for lane in range(count):
+        target[lane] += factor * source[lane]
 
 
 @inner

@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from dataclasses import dataclass
 from functools import cache
 from itertools import chain, islice
 from typing import Any, TypeVar
@@ -48,8 +49,12 @@ def run_tasks(task: Callable[[Job], Outcome], jobs: Iterable[Job], executor: Any
             stack.enter_context(_thread_pools().limit(limits=1, user_api="blas"))
             executor = stack.enter_context(ThreadPoolExecutor(thread_count()))
             backlog = 2 * thread_count()
-        # Dask otherwise hashes each job's arrays, to share results that are never asked for twice.
-        options = {"pure": False} if hasattr(executor, "scheduler_info") else {}
+        options: dict[str, Any] = {}
+        if hasattr(executor, "scheduler_info"):
+            options["pure"] = False  # Dask would hash each job's arrays, to share results that no one asks for twice.
+            # The task's arrays travel once. Unlike scattered data, a future outlives the worker that holds it.
+            task = executor.submit(_unwrap, _Opaque(task), **options)
+            jobs = map(_Opaque, jobs)  # type: ignore[arg-type]
         waiting: deque[Any] = deque()
         stack.callback(lambda: [future.cancel() for future in waiting])
         for job in jobs:
@@ -60,11 +65,22 @@ def run_tasks(task: Callable[[Job], Outcome], jobs: Iterable[Job], executor: Any
             yield waiting.popleft().result()
 
 
+@dataclass
+class _Opaque:
+    """Keeps Dask from taking tuples and partial functions apart."""
+
+    value: Any
+
+
+def _unwrap(given: Any) -> Any:
+    return given.value if isinstance(given, _Opaque) else given
+
+
 def _run_alone(task: Callable[[Job], Outcome], job: Job) -> Outcome:
     """The cores are already shared out, so tasks that this task starts stay on its thread."""
     _thread.busy = True
     try:
-        return task(job)
+        return task(_unwrap(job))
     finally:
         _thread.busy = False
 

@@ -1,1 +1,1 @@
-"""The space of models: which are admissible, and sums over all of them."""
+"""The space of models, and what enumeration and search both know of it."""

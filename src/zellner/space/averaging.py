@@ -26,9 +26,9 @@ class Average:
     models: Bools  # Those behind the draws, each as often as its probability warrants.
 
 
-def systematic_sample(probabilities: Floats, stream: Generator) -> Ints:
+def systematic_sample(probabilities: Floats, stream: Generator, count: int = PICKS) -> Ints:
     cumulative = np.cumsum(probabilities)
-    return np.searchsorted(cumulative, (np.arange(PICKS) + stream.random()) * (cumulative[-1] / PICKS))
+    return np.searchsorted(cumulative, (np.arange(count) + stream.random()) * (cumulative[-1] / count))
 
 
 def moments_of(contest: Contest, models: Bools, probabilities: Floats) -> Moments:

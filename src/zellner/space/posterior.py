@@ -1,7 +1,7 @@
 """What enumeration and search both report about a model space."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -12,7 +12,7 @@ from zellner.evidence.quadrature import log_bayes_factors
 from zellner.evidence.table import Table, tabulate
 from zellner.priors.slopes import SlopePrior
 from zellner.runtime.randomness import Generator
-from zellner.space.structure import Masses, Space
+from zellner.space.structure import IN, OUT, Masses, Space
 from zellner.summary.regression import Regression
 
 
@@ -59,9 +59,15 @@ class Contest:
     def least_unexplained(self) -> float:
         return max(self.regression.full_unexplained, 1e-4 * self.space.tolerance**2)
 
-    def table(self, **options: float) -> Table:
-        size, slopes = self.regression.size, self.space.most_columns
-        return tabulate(self.prior, size, slopes, self.least_unexplained, **options)  # type: ignore[arg-type]
+    def table(self, slopes: int | None = None, **options: Any) -> Table:
+        slopes = self.space.most_columns if slopes is None else slopes
+        return tabulate(self.prior, self.regression.size, slopes, self.least_unexplained, **options)
+
+    def term_strength(self) -> Floats:
+        """Roughly, what the full model loses without each term. No result depends on its accuracy."""
+        products = self.regression.unit.T @ self.regression.unit
+        precision = np.linalg.inv(products + 1e-9 * np.eye(len(products)))
+        return np.add.reduceat(precision[:-1, -1] ** 2 / np.diag(precision)[:-1], self.space.starts)
 
 
 class Moments(NamedTuple):
@@ -94,9 +100,19 @@ class Posterior(ABC):
         with np.errstate(invalid="ignore"):
             return self.masses.log_odds - self.prior_masses.log_odds
 
-    @abstractmethod
+    @property
+    def notes(self) -> list[str]:
+        return []
+
     def matched_log_bf(self) -> Floats:
         """The same, among the models that hold a term's lower-order terms and none of its higher ones."""
+        space, log_bf = self.contest.space, self.log_bf
+        for term, (lower, higher) in enumerate(zip(space.needs, space.needed_by, strict=True)):
+            if (lower or higher) and not np.isnan(log_bf[term]):
+                states = space.states.copy()
+                states[list(lower)], states[higher] = IN, OUT
+                log_bf[term] = self.rerun(replace(self.contest, space=replace(space, states=states))).log_bf[term]
+        return log_bf
 
     @abstractmethod
     def moments(self, stream: Generator, executor: Any = None) -> tuple[Moments, Bools]:

@@ -57,7 +57,7 @@ class Space:
     max_columns: int
     held: int
     tolerance: float
-    has_dependent_sets: bool
+    dependent: tuple[int, ...]  # The slope columns that are known to be in a dependent set.
 
     @property
     def terms(self) -> int:
@@ -81,6 +81,16 @@ class Space:
         return min(self._widest_model, self.max_columns)
 
     @property
+    def columns_bind(self) -> bool:
+        """Whether the cap on columns rules out any model that the cap on terms allows."""
+        return self._widest_model > self.max_columns
+
+    @cached_property
+    def orders(self) -> Ints:
+        """For each term, a rank above that of any term it needs."""
+        return np.array([len(needed) for needed in self.needs])
+
+    @property
     def _widest_model(self) -> int:
         return self.held + int(np.sort(self.widths)[::-1][: self.max_size].sum())
 
@@ -100,22 +110,3 @@ class Space:
             ways = sum(math.comb(terms, size) for size in range(spare + 1))
             counts[(free == terms) & (room == spare)] = math.log(ways) if ways else -np.inf
         return counts
-
-    def exact_prior(self) -> Masses | None:
-        """The prior masses in closed form, if the cap on size is all that limits the models."""
-        if any(self.needs) or self.has_dependent_sets or self.states.any():
-            return None
-        if self._widest_model > self.max_columns:
-            return None
-        # before[j, s]: the weight of choosing s of the first j terms. after[s]: the weight of all that can follow.
-        before = np.full((self.terms + 1, self.max_size + 1), -np.inf)
-        before[:, 0] = 0.0
-        for term, odds in enumerate(self.log_odds):
-            before[term + 1, 1:] = np.logaddexp(before[term, 1:], before[term, :-1] + odds)
-        after = np.append(self.by_size[: self.max_size + 1], -np.inf)
-        included, excluded = np.empty((2, self.terms))
-        for term in reversed(range(self.terms)):
-            taken = after[1:] + self.log_odds[term]
-            included[term], excluded[term] = log_sum(before[term] + np.array([taken, after[:-1]]), axis=1)
-            after[:-1] = np.logaddexp(after[:-1], taken)
-        return Masses(float(after[0]), included, excluded)

@@ -72,5 +72,7 @@ def triangle(matrix: Floats) -> Floats:
 
 
 def triangles(matrices: Floats) -> Floats:
-    """The R of each matrix in a stack."""
-    return cast(Floats, np.linalg.qr(matrices, mode="r"))
+    """The R of each matrix in a stack. A positive diagonal makes it unique, so blocking changes no random draw."""
+    factors = cast(Floats, np.linalg.qr(matrices, mode="r"))
+    factors *= np.copysign(1.0, factors.diagonal(axis1=-2, axis2=-1))[..., None]
+    return factors

@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 
 from zellner.arrays import Floats, Ints
+from zellner.enumeration import layout, subtrees
+from zellner.enumeration.walk import Walked, logs, walk
 from zellner.evidence.table import Table
 from zellner.runtime.tasks import run_tasks
-from zellner.space import layout, subtrees
 from zellner.space.posterior import Contest, Listing
 from zellner.space.structure import FREE, IN, OUT, Masses, Space
-from zellner.space.walk import Walked, logs, walk
 
 _TASK_MODELS = (2**19, 2**26)  # The largest task takes a quarter of a second, so an interrupt is prompt.
 _NEGLIGIBLE = 1e-15

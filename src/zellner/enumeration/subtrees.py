@@ -20,13 +20,6 @@ def tree_order(space: Space, strength: Floats | None = None) -> Ints:
     return np.lexsort(np.array([weakness, -space.widths, depth, is_top]))
 
 
-def term_strength(space: Space, unit: Floats) -> Floats:
-    """Roughly, what the full model loses without each term. Only speed depends on it."""
-    products = unit.T @ unit
-    precision = np.linalg.inv(products + 1e-9 * np.eye(len(products)))
-    return np.add.reduceat(precision[:-1, -1] ** 2 / np.diag(precision)[:-1], space.starts)
-
-
 def log_model_count(space: Space) -> float:
     """Exact, unless columns are dependent or the needed terms combine in very many ways; then an upper bound."""
     needed = [term for term in tree_order(space) if space.needed_by[term]]

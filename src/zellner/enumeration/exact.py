@@ -1,28 +1,30 @@
 """Exact sums over every admissible model."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 import numpy as np
 
 from zellner.arrays import Bools, Floats, Ints
+from zellner.enumeration import layout, subtrees
+from zellner.enumeration.moments import unpack_moments
+from zellner.enumeration.summing import TreeSum, task_groups
+from zellner.enumeration.walk import walk_for_moments
 from zellner.errors import OptionError
 from zellner.evidence.table import Table, flat_table
 from zellner.runtime.lanes import LOG_2
 from zellner.runtime.progress import progress
 from zellner.runtime.randomness import Generator
 from zellner.runtime.tasks import run_tasks
-from zellner.space import layout, subtrees
 from zellner.space.averaging import PICKS, moments_of, systematic_sample
-from zellner.space.moments import unpack_moments
 from zellner.space.posterior import Contest, Listing, Moments, Posterior
-from zellner.space.structure import IN, OUT, Masses
-from zellner.space.summing import TreeSum, task_groups
-from zellner.space.walk import walk_for_moments
+from zellner.space.prior import is_exact, prior_masses
+from zellner.space.structure import Masses
 
 MAX_MODELS = 2**44
+QUICK_MODELS = 2**33
 MAX_COLUMNS = 300
 _LIST_ALL = 2**11  # Up to here, one integral per model is quicker than building a table.
 
@@ -37,15 +39,6 @@ class Enumeration(Posterior):
 
     def rerun(self, contest: Contest) -> Posterior:
         return enumerate_models(contest, 1)
-
-    def matched_log_bf(self) -> Floats:
-        space, log_bf = self.contest.space, self.log_bf
-        for term, (lower, higher) in enumerate(zip(space.needs, space.needed_by, strict=True)):
-            if (lower or higher) and not np.isnan(log_bf[term]):
-                states = space.states.copy()
-                states[list(lower)], states[higher] = IN, OUT
-                log_bf[term] = self.rerun(replace(self.contest, space=replace(space, states=states))).log_bf[term]
-        return log_bf
 
     def moments(self, stream: Generator, executor: Any = None) -> tuple[Moments, Bools]:
         contest, space = self.contest, self.contest.space
@@ -70,6 +63,12 @@ class Enumeration(Posterior):
         return Moments(places, inclusion, mean, squares, noise), layout.unpack(np.vstack(picked), space.terms)
 
 
+def is_quick(contest: Contest) -> bool:
+    """Whether enumeration takes under about a minute on a laptop."""
+    log_work = subtrees.log_model_count(contest.space) + math.log(subtrees.model_cost(contest.space))
+    return contest.regression.slopes <= MAX_COLUMNS and log_work <= math.log(QUICK_MODELS) + 1e-9
+
+
 def enumerate_models(contest: Contest, top: int, executor: Any = None) -> Enumeration:
     space = contest.space
     log_count = subtrees.log_model_count(space)
@@ -90,10 +89,11 @@ def enumerate_models(contest: Contest, top: int, executor: Any = None) -> Enumer
             contest, prior, masses, np.zeros(space.terms), every.best(top), unweighted.count, every, order, parts
         )
 
-    order = subtrees.tree_order(space, subtrees.term_strength(space, regression.unit))
+    order = subtrees.tree_order(space, contest.term_strength())
     parts = subtrees.split(space, order)
-    # With more columns than rows, only the walk itself can find every dependent set.
-    exact_prior = space.exact_prior() if regression.slopes < regression.size.effective else None
+    # If columns can be dependent or too many, only a walk of its own can find the prior.
+    is_plain = not space.dependent and not space.columns_bind and regression.slopes < regression.size.effective
+    exact_prior = prior_masses(space, regression) if is_plain and is_exact(space) else None
     with progress("Weighing models", np.exp(space.log_count(parts)).sum() * (1 if exact_prior else 2)) as advance:
         weighted = TreeSum(contest, order, contest.table(), min(top, count), executor, advance)
         weighted.add_those_that_matter(parts)

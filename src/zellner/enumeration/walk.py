@@ -5,14 +5,14 @@ from typing import NamedTuple
 import numpy as np
 
 from zellner.arrays import Floats, Ints
+from zellner.enumeration.ascent import accumulate, add_children, spread
+from zellner.enumeration.descent import admit, branch, exclude
+from zellner.enumeration.layout import EXPONENT, LANES, MASS, NO_WEIGHT, WEIGHT_ROWS, Tree
+from zellner.enumeration.leaves import Shortlist, keep_best, weigh
+from zellner.enumeration.moments import Picks, add_moments, pick, start_moments
 from zellner.evidence.table import Table
 from zellner.runtime.compiling import kernel
 from zellner.runtime.lanes import LOG_2, at
-from zellner.space.ascent import accumulate, add_children, spread
-from zellner.space.descent import admit, branch, exclude
-from zellner.space.layout import EXPONENT, LANES, MASS, NO_WEIGHT, WEIGHT_ROWS, Tree
-from zellner.space.leaves import Shortlist, keep_best, weigh
-from zellner.space.moments import Picks, add_moments, pick, start_moments
 from zellner.space.structure import IN, OUT
 
 _NEXT, _END, _COUNT, _KEPT, _ADMITTED = range(5)

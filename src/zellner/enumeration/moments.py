@@ -11,13 +11,13 @@ from typing import NamedTuple
 import numpy as np
 
 from zellner.arrays import Floats
+from zellner.enumeration.ascent import scaled_sum
+from zellner.enumeration.layout import EXPONENT, MASS, NOISE, PRODUCTS, SPREAD, Tree
+from zellner.enumeration.leaves import record
 from zellner.evidence.table import COEFFICIENTS, Table, evaluate
 from zellner.runtime import lanes
 from zellner.runtime.compiling import inner
 from zellner.runtime.lanes import Pointer, at, exp2_whole
-from zellner.space.ascent import scaled_sum
-from zellner.space.layout import EXPONENT, MASS, NOISE, PRODUCTS, SPREAD, Tree
-from zellner.space.leaves import record
 
 
 class Picks(NamedTuple):

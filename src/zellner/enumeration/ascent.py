@@ -2,10 +2,9 @@
 
 from typing import Any
 
+from zellner.enumeration.layout import EXPONENT, MASS, NO_WEIGHT
 from zellner.runtime.compiling import inner, reduction
-from zellner.runtime.lanes import Pointer, at, exp2_whole, fill
-from zellner.space.layout import EXPONENT, MASS, NO_WEIGHT
-from zellner.space.leaves import largest
+from zellner.runtime.lanes import Pointer, at, exp2_whole, fill, largest
 
 
 @inner

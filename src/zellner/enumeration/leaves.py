@@ -1,16 +1,15 @@
 """At the leaves: weigh each model, and keep the best."""
 
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from zellner.arrays import Floats, Ints
+from zellner.enumeration.layout import BITS, COLUMNS, EXPONENT, MASS, ODDS, SIZE, Tree
 from zellner.evidence.table import Table, evaluate, locate
 from zellner.runtime import lanes
 from zellner.runtime.compiling import inner
-from zellner.runtime.lanes import LOG_2, Pointer, at
-from zellner.space.layout import BITS, COLUMNS, EXPONENT, MASS, ODDS, SIZE, Tree
+from zellner.runtime.lanes import LOG_2, Pointer, at, largest
 
 
 class Shortlist(NamedTuple):
@@ -56,14 +55,6 @@ def weigh(
         whole = np.rint(power)
         exponents[lane] = whole
         masses[lane] = lanes.exp2_fraction(power - whole)
-
-
-@partial(inner, fastmath={"nnan", "nsz"})
-def largest(values: Pointer, count: int) -> float:
-    peak = values[0]
-    for lane in range(count):
-        peak = values[lane] if values[lane] > peak else peak
-    return peak
 
 
 @inner

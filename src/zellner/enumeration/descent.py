@@ -1,8 +1,8 @@
 """Down the tree: make each node's two children, without and with the next term."""
 
+from zellner.enumeration.layout import BITS, COLUMNS, LANES, SIZE, Tree
 from zellner.runtime.compiling import inner
 from zellner.runtime.lanes import Pointer, at, copy
-from zellner.space.layout import BITS, COLUMNS, LANES, SIZE, Tree
 
 
 @inner

@@ -1,0 +1,1 @@
+"""Exact sums over every model, by walking a tree of triangular factors."""

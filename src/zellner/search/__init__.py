@@ -1,0 +1,1 @@
+"""Markov chains over models, for spaces too large to enumerate."""
