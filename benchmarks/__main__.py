@@ -4,13 +4,19 @@ from importlib import import_module
 
 from benchmarks.timing import HEADER
 
-GROUPS = ("enumeration", "sampling", "evidence")
+GROUPS = ("enumeration", "search", "sampling", "evidence", "data", "output", "cluster")
 
-if shutil.which("Rscript") is None:
-    sys.exit("The peers need R. docs/benchmarks.md says what to install.")
-if unknown := set(sys.argv[1:]) - set(GROUPS):
-    sys.exit(f"No such group: {', '.join(unknown)}. Choose from: {', '.join(GROUPS)}.")
-print(HEADER)
-for group in sys.argv[1:] or GROUPS:
-    for row in import_module(f"benchmarks.{group}").rows():
-        print(row, flush=True)
+
+def main(groups):
+    if shutil.which("Rscript") is None:
+        sys.exit("The peers need R. docs/benchmarks.md says what to install.")
+    if unknown := set(groups) - set(GROUPS):
+        sys.exit(f"No such group: {', '.join(unknown)}. Choose from: {', '.join(GROUPS)}.")
+    print(HEADER)
+    for group in groups or GROUPS:
+        for row in import_module(f"benchmarks.{group}").rows():
+            print(row, flush=True)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

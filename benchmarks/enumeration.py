@@ -1,14 +1,21 @@
 """All subsets, beside BayesFactor and BMS."""
 
+import numpy as np
+
 import zellner as zn
 from benchmarks.timing import EXAMPLES, SCRATCH, row, run_cli, run_r, saved, table, timed, timed_r
 
 REGRESSION_BF = "regressionBF(rating ~ ., attitude, progress = FALSE)"
+BMS = "bms(d, mcmc = 'enumerate', g = 'UIP', user.int = FALSE)"
 
 
 def compare(formula, data, **options):
     result = zn.compare(formula, data, **options)
     return result.models, result.terms
+
+
+def per_model(formula, data, then=lambda result: result.terms, **options):
+    return timed(lambda: then(zn.compare(formula, data, **options))) / zn.compare(formula, data, **options).model_count
 
 
 def rows():
@@ -19,13 +26,29 @@ def rows():
     theirs = timed(lambda: run_r(f"library(BayesFactor); {REGRESSION_BF}"), 9)
     yield row("`attitude`, whole process", timed(lambda: run_cli(*command), 9), "BayesFactor", theirs)
     first = timed(lambda: run_cli(*command, NUMBA_CACHE_DIR=str(SCRATCH / "cache")), 1, warm=False)
-    yield row("`attitude`, first run ever", first)
+    yield row("`attitude`, first run ever, which compiles", first)
+    yield row("`zellner --help`", timed(lambda: run_cli("--help")))
+    theirs = timed_r("library(BayesFactor)", "lmBF(formula(attitude), attitude)", 20)
+    yield row(
+        "One Bayes factor, `attitude`",
+        timed(lambda: zn.bayes_factor("rating ~ .", attitude), 50),
+        "BayesFactor",
+        theirs,
+    )
 
-    setup = f"library(BMS); d <- read.csv('{saved(table(200, 15), 'p15.csv')}')"
-    bms = timed_r(setup, "bms(d, mcmc = 'enumerate', g = 'UIP', user.int = FALSE)") / 2**15
-    cases = {"p = 15": table(200, 15), "p = 26": table(200, 26), "p = 26, pure noise": table(200, 26, effects=())}
-    for name, data in cases.items():
-        ours = timed(lambda data=data: compare("y ~ .", data)) / 2 ** (data.shape[1] - 1)
+    bms = timed_r(f"library(BMS); d <- read.csv('{saved(table(200, 15), 'p15.csv')}')", BMS) / 2**15
+    plain, noise = table(200, 26), table(200, 26, effects=())
+    mixed = table(200, 20).assign(f=np.resize(list("abc"), 200), h=np.resize(list("abcde"), 200))
+    cases = {
+        "p = 15": per_model("y ~ .", table(200, 15)),
+        "p = 26": per_model("y ~ .", plain),
+        "p = 26, pure noise": per_model("y ~ .", noise),
+        "p = 26, with averaged coefficients": per_model("y ~ .", plain, lambda result: result.coefficients()),
+        "p = 26, `hyper_g_n`, weighted": per_model("y ~ .", plain, prior="hyper_g_n", weights=np.linspace(1, 2, 200)),
+        "2 factors, 20 numbers, 6 interactions": per_model("y ~ . + f:(x0 + x1) + (x2 + x3 + x4)^2 + h:x5", mixed),
+        "p = 60, `max_size=5`": per_model("y ~ .", table(200, 60), max_size=5),
+    }
+    for name, ours in cases.items():
         yield row(f"Per model, n = 200, {name}", ours, "BMS (p = 15)", bms)
     path, memory = saved(table(200, 30, effects=()), "p30.csv"), []
     ours = timed(lambda: memory.append(run_cli("compare", path, "y ~ .")), 1, warm=False)

@@ -179,6 +179,7 @@ def test_prediction_with_more_predictors_than_rows():
     found = zn.compare("y ~ .", table).predict(table)
     np.testing.assert_allclose(found["mean"], expected[0] + table.drop(columns="y") @ expected[1:], atol=1e-8)
     assert (found.lower < found["mean"]).all()
+    pd.testing.assert_frame_equal(zn.compare("y ~ .", table).predict(table, None), found[["mean"]])
 
 
 def test_new_rows_that_cannot_be_coded():

@@ -22,5 +22,6 @@ from .results.evidence import Evidence as Evidence
 from .results.fit import Fit as Fit
 from .results.hypothesis import HypothesisTest as HypothesisTest
 from .results.study import Study as Study
+from .results.term_view import TermView as TermView
 
 __version__: str

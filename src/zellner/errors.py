@@ -19,6 +19,10 @@ class DataError(ZellnerError, ValueError):
     """The table cannot be read, or cannot support the model."""
 
 
+class ExactFitError(DataError):
+    """The predictors reproduce the response, so no Bayes factor is finite."""
+
+
 class FormulaError(ZellnerError, ValueError):
     """A formula, prior or hypothesis is not understood."""
 

@@ -6,10 +6,19 @@ from typing import Any
 
 import numpy as np
 
-from zellner.api.inputs import prepare
+from zellner.api.inputs import prepare, recorded
 from zellner.design.model import Model
 from zellner.enumeration.exact import enumerate_models, is_quick
-from zellner.errors import DataError, FormulaError, check_between, check_choice, check_count, counted, listing, quoted
+from zellner.errors import (
+    ExactFitError,
+    FormulaError,
+    check_between,
+    check_choice,
+    check_count,
+    counted,
+    listing,
+    quoted,
+)
 from zellner.priors import models as model_priors
 from zellner.priors.models import ModelPrior
 from zellner.priors.slopes import SlopePrior, slope_prior
@@ -24,6 +33,7 @@ MAX_TOP = 2**22
 _SEARCH_CAP = "With more columns than rows, model size is capped at {} terms; max_size changes that."
 
 
+@recorded
 def compare(
     formula: str,
     data: Any,
@@ -133,6 +143,6 @@ def _check_fit(model: Model, posterior: Posterior) -> None:
     spare_rows = posterior.contest.space.max_columns - posterior.contest.space.columns(best[None]).sum()
     if posterior.top.unexplained[0] < model.tolerance**2 and spare_rows > 0:
         terms = listing(term.label for term, held in zip(model.free, best, strict=True) if held)
-        raise DataError(
+        raise ExactFitError(
             f"{terms} fit the response perfectly ({model.dataset.response}). Take one out of the predictors."
         )

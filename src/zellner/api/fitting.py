@@ -3,13 +3,14 @@
 from collections.abc import Iterable
 from typing import Any
 
-from zellner.api.inputs import Prior, prepare
+from zellner.api.inputs import Prior, prepare, recorded
 from zellner.priors.parameters import OwnPriors, any_prior, check_names
 from zellner.results.fit import Fit, fit_model
 from zellner.results.sampling import Settings
 from zellner.runtime.randomness import choose_seed
 
 
+@recorded
 def fit(
     formula: str,
     data: Any,

@@ -1,8 +1,9 @@
 """From the arguments that all the public functions share to models."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
-from typing import Any
+from functools import wraps
+from typing import Any, ParamSpec, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -15,10 +16,38 @@ from zellner.errors import OptionError, check_choice, quoted
 from zellner.priors.slopes import SlopePrior
 from zellner.reading.composite import WithWeights, respelt
 from zellner.reading.sources import open_table
+from zellner.results.base import Result
+from zellner.results.invocation import Invocation
 from zellner.syntax import names_in
 
 Prior = str | SlopePrior | Mapping[str, Any]
+Arguments = ParamSpec("Arguments")
+Outcome = TypeVar("Outcome", bound=Result)
 _WEIGHTS = "the weights given"
+
+
+def recorded(function: Callable[Arguments, Outcome]) -> Callable[Arguments, Outcome]:
+    """Let the result say how to reproduce it."""
+    defaults = function.__kwdefaults__ or {}
+
+    @wraps(function)
+    def call(*arguments: Arguments.args, **keywords: Arguments.kwargs) -> Outcome:
+        result = function(*arguments, **keywords)
+        given = keywords | {"seed": result.seed}
+        if isinstance(given.get("prior"), Mapping):
+            given["prior"] = result.prior
+        if not isinstance(given.get("weights"), str | None):
+            given["weights"] = ...
+        changed = {
+            name: value
+            for name, value in given.items()
+            if name in defaults.keys() - {"executor"}
+            and not (type(value) is type(defaults[name]) and value == defaults[name])
+        }
+        result._invocation = Invocation(function.__name__, result.formula, changed)
+        return result
+
+    return call
 
 
 def prepare(

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from zellner.api.comparing import model_space
-from zellner.api.inputs import prepare
+from zellner.api.inputs import prepare, recorded
 from zellner.enumeration.exact import enumerate_models
 from zellner.errors import OptionError, check_count
 from zellner.estimators.trials import METHODS, Batch, run_batch
@@ -27,6 +27,7 @@ MAX_TRIALS = 10_000
 _BATCH = 10
 
 
+@recorded
 def study(
     formula: str,
     data: Any,

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from functools import partial
 from typing import Any
 
-from zellner.api.inputs import Prior, prepare
+from zellner.api.inputs import Prior, prepare, recorded
 from zellner.api.two_models import weigh_models
 from zellner.errors import OptionError, check_choice
 from zellner.priors.parameters import OwnPriors, any_prior, check_names
@@ -14,6 +14,7 @@ from zellner.results.sampling import Settings
 from zellner.runtime.randomness import choose_seed
 
 
+@recorded
 def bayes_factor(
     formula: str,
     data: Any,

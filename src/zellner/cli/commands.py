@@ -21,6 +21,7 @@ from zellner.cli.options import (
     print_json,
 )
 from zellner.display.files import write_csv
+from zellner.errors import printable
 
 app = App(
     name="zellner",
@@ -64,7 +65,7 @@ def compare(
         robustness: Add inclusion probabilities over a range of r.
         save_draws: Write model-averaged draws to this CSV file.
     """
-    table = reading.open(file, output.plot, save_draws)
+    table = reading.open(file, *output.files, save_draws)
     with cluster(scheduler) as executor:
         result = zn.compare(formula, table, executor=executor, **model.arguments(), **vars(space))
         if coefficients or conditional or save_draws:
@@ -84,13 +85,38 @@ def compare(
 
 
 @app.command
+def report(
+    file: File,
+    formula: Formula,
+    /,
+    *,
+    output: str = "report.html",
+    model: ModelOptions = ModelOptions(),
+    reading: ReadingOptions = ReadingOptions(),
+    space: SpaceOptions = SpaceOptions(),
+    scheduler: Scheduler = None,
+) -> None:
+    """Compare every subset, and write it up as one HTML page.
+
+    Args:
+        output: The file to write.
+    """
+    table = reading.open(file, output)
+    with cluster(scheduler) as executor:
+        result = zn.compare(formula, table, executor=executor, **model.arguments(), **vars(space))
+        result.coefficients(executor=executor)
+    result.report(output)
+    print(f"Wrote {printable(output)}", file=sys.stderr)
+
+
+@app.command
 def predict(
     file: File,
     formula: Formula,
     new: File,
     *,
     using: str = "averaged",
-    interval: Literal["prediction", "mean"] = "prediction",
+    interval: Literal["prediction", "mean", "none"] = "prediction",
     level: float = 0.95,
     output: str | None = None,
     json: bool = False,
@@ -104,7 +130,7 @@ def predict(
     Args:
         new: The table of new rows.
         using: averaged over all models; or one model: best, median, full, or its rank from 1.
-        interval: For a new observation, or for the mean.
+        interval: For a new observation, for the mean, or none.
         level: The probability in each interval.
         output: The file to write. The default is standard output.
         json: Print JSON instead.
@@ -123,7 +149,7 @@ def predict(
                 comparison.coefficients(executor=executor)
             else:
                 result = comparison.fit(int(using) - 1 if using.isdecimal() else using)
-    predictions = result.predict(rows, interval, level)
+    predictions = result.predict(rows, None if interval == "none" else interval, level)
     print(result.about(), file=sys.stderr)
     if json:
         print_json(plain({**result.origin(), "interval": interval, "level": level, "predictions": predictions}))
@@ -154,7 +180,7 @@ def bf(
         robustness: Add the Bayes factor over a range of r.
         method: auto takes quadrature, which is exact, where it exists, and else bridge sampling.
     """
-    table = reading.open(file, output.plot)
+    table = reading.open(file, *output.files)
     rivals: dict[str, Any] = {"against": against, "hypothesis": hypothesis}
     result = zn.bayes_factor(formula, table, method=method, **rivals, **model.arguments(), **vars(chains))
     output.show(result, robustness=robustness)
@@ -178,7 +204,7 @@ def study(
     Args:
         trials: How often to repeat each estimator on each model.
     """
-    table = reading.open(file, output.plot)
+    table = reading.open(file, *output.files)
     with cluster(scheduler) as executor:
         output.show(zn.study(formula, table, trials=trials, executor=executor, **model.arguments(), **vars(chains)))
 
@@ -210,7 +236,7 @@ def fit(
     """
     from zellner.priors.text import numbers_by_name
 
-    table = reading.open(file, output.plot, save_draws)
+    table = reading.open(file, *output.files, save_draws)
     plot_options = {"truth": truth and numbers_by_name(truth), "parameters": parameters, "x": x}
     result = zn.fit(formula, table, **model.arguments(), **sampling.arguments())
     output.show(result, {name: value for name, value in plot_options.items() if value}, level=level)

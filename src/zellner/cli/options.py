@@ -145,6 +145,16 @@ class Output:
     """Save a plot to this .png, .svg or .pdf file."""
     plot_kind: str | None = None
     """Which plot; the command's description lists them."""
+    report: str | None = None
+    """Write a report to this .html file."""
+    export: str | None = None
+    """Write the tables to this .md or .tex file, or one of them to .csv."""
+    export_table: str | None = None
+    """Which table goes to CSV, by its name in the JSON."""
+
+    @property
+    def files(self) -> tuple[str | None, ...]:
+        return self.plot, self.report, self.export
 
     def show(self, result: Any, plot_options: dict[str, Any] | None = None, **options: Any) -> None:
         if self.json:
@@ -153,6 +163,10 @@ class Output:
             print(result.to_text(**options))
         if self.plot is not None:
             result.plot(self.plot_kind, path=self.plot, **(plot_options or {}))
+        if self.export is not None:
+            result.export(self.export, self.export_table, **options)
+        if self.report is not None:
+            result.report(self.report)
 
 
 def print_json(value: Any) -> None:

@@ -10,7 +10,7 @@ import numpy as np
 from zellner.arrays import Floats
 from zellner.design.coding import CodedTerm, Column
 from zellner.design.dataset import CodedFormula, Dataset
-from zellner.errors import DataError, FormulaError, counted, listing, quoted
+from zellner.errors import DataError, ExactFitError, FormulaError, counted, listing, quoted
 from zellner.summary import dependence
 from zellner.summary.regression import Regression
 
@@ -143,7 +143,7 @@ def build_model(dataset: Dataset, formula: CodedFormula, shared: bool = False) -
     for *others, last in model.dependent_sets:
         if last == len(model.columns):
             verb = "is the response, or a multiple of it" if len(others) == 1 else "fit the response perfectly"
-            raise DataError(f"{model.names(others)} {verb} ({dataset.response}). Take it out of the predictors.")
+            raise ExactFitError(f"{model.names(others)} {verb} ({dataset.response}). Take it out of the predictors.")
         if last < model.always_columns:
             raise DataError(f"The forced columns {model.names([*others, last])} are linearly dependent. Remove one.")
     return model

@@ -1,5 +1,6 @@
 """Code rows as a fitted model's columns: new rows for prediction, or its own again for residuals."""
 
+from collections import Counter
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -25,7 +26,7 @@ class CodedRows(NamedTuple):
     weights: Floats
 
 
-def code_new_rows(model: Model, table: Table) -> CodedRows:
+def code_new_rows(model: Model, table: Table, combinations: Floats | None = None) -> CodedRows:
     """Rows without a column of weights get the fitted rows' mean weight."""
     fitted, used = model.dataset, {variable: None for column in model.columns for variable, _ in column}
     table = respelt(table, fitted.rows.request.names)
@@ -35,46 +36,49 @@ def code_new_rows(model: Model, table: Table) -> CodedRows:
         if name not in table.names:
             raise DataError(f"The new rows have no column {quoted(name)}. {suggestion(name, table.names)}")
     levels = {factor.text: each.names for factor, each in fitted.coding.levels.items() if isinstance(factor, Name)}
-    return _code(
-        model, model.columns, passes.Rows(table, replace(request, levels=levels, keep_empty_rows=True), weights)
-    )
+    request = replace(request, levels=levels, keep_empty_rows=True)
+    return _code(model, model.columns, passes.Rows(table, request, weights), combinations)
 
 
-def code_fitted_rows(model: Model) -> CodedRows:
-    """The response is the matrix's last column."""
-    dataset = model.dataset
-    rows = _code(model, [*model.columns, dataset.columns[-1]], dataset.rows)
-    summary, places = dataset.summary, [*(dataset.places[column] for column in model.columns), -1]
+def code_fitted_rows(model: Model, combinations: Floats | None = None) -> CodedRows:
+    """The response is the matrix's last column. With `combinations`, only the matrix times those is ever held."""
+    dataset, columns = model.dataset, [*model.columns, model.dataset.columns[-1]]
+    rows, summary = _code(model, columns, dataset.rows, combinations), dataset.summary
+    places, ones = [dataset.places[column] for column in columns], np.ones(int(model.intercept))
+    mean = np.append(ones, summary.mean[places])
+    size = np.abs(mean) + np.append(ones, summary.spread[places] / np.sqrt(summary.weight))
+    if combinations is not None:
+        mean, size = mean @ combinations, size @ np.abs(combinations)
     if len(rows.matrix) != summary.rows or np.any(
-        np.abs(np.average(rows.matrix[:, model.intercept :], axis=0, weights=rows.weights) - summary.mean[places])
-        > 1e-9 * (summary.spread / np.sqrt(summary.weight) + np.abs(summary.mean))[places]
+        np.abs(np.average(rows.matrix, 0, rows.weights) - mean) > 1e-9 * size
     ):
         raise DataError("The data have changed since this model was fitted. Fit it again.")
     return rows
 
 
-def _code(model: Model, columns: list[Column], rows: passes.Rows) -> CodedRows:
+def _code(model: Model, columns: list[Column], rows: passes.Rows, combinations: Floats | None = None) -> CodedRows:
     summary = model.dataset.summary
-    task = partial(
-        _code_block, model.dataset.coding, columns, model.intercept, rows.weights, summary.weight / summary.rows
-    )
-    coded = CodedRows(*map(np.concatenate, zip(*rows.table.map(task, rows.request), strict=True)))
-    values = coded.matrix.T[model.intercept :]
-    if not np.isfinite(values).all():
-        passes.check_finite(passes.count_not_finite(values, lambda place: model.dataset.coding.label(columns[place])))
-    return coded
+    coder = _Coder(model.dataset.coding, columns, model.intercept, rows.weights, summary.weight / summary.rows)
+    pieces, not_finite = zip(*rows.table.map(partial(coder.code, combinations), rows.request), strict=True)
+    passes.check_finite(sum(not_finite, Counter()))
+    return CodedRows(*map(np.concatenate, zip(*pieces, strict=True)))
 
 
-def _code_block(
-    coding: Coding, columns: list[Column], intercept: bool, weights: str | None, mean_weight: float, block: Block
-) -> CodedRows:
-    usable, _ = passes.complete_rows(block, weights)
-    block = block.take(usable)
-    matrix = (
-        np.array([*[np.ones(block.rows)] * intercept, *coding.values(columns, block)])
-        .reshape(intercept + len(columns), block.rows)
-        .T
-    )
-    return CodedRows(
-        usable, matrix, np.full(block.rows, mean_weight) if weights is None else np.asarray(block.columns[weights])
-    )
+class _Coder(NamedTuple):
+    coding: Coding
+    columns: list[Column]
+    intercept: bool
+    weights: str | None
+    mean_weight: float
+
+    def code(self, combinations: Floats | None, block: Block) -> tuple[CodedRows, Counter[str]]:
+        usable, gaps = passes.complete_rows(block, self.weights)
+        block = block.take(usable) if gaps else block
+        values = self.coding.values(self.columns, block)
+        not_finite = passes.count_not_finite(values, lambda place: self.coding.label(self.columns[place]))
+        values = [np.ones(block.rows)] * self.intercept + values
+        matrix = np.reshape(values, (len(values), block.rows)).T
+        weights = np.full(block.rows, self.mean_weight) if self.weights is None else block.columns[self.weights]
+        return CodedRows(
+            usable, matrix if combinations is None else matrix @ combinations, np.asarray(weights)
+        ), not_finite

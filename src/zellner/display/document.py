@@ -23,7 +23,24 @@ class Grid:
     words: Sequence[int] = (0,)
 
 
+@dataclass(frozen=True)
+class Picture:
+    svg: bytes
+    caption: str
+
+
+@dataclass(frozen=True)
+class Items:
+    texts: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Code:
+    text: str
+
+
 Piece = Heading | Grid | str
+PagePiece = Piece | Picture | Items | Code  # The last three need a web page.
 
 
 def to_text(pieces: Iterable[Piece]) -> str:

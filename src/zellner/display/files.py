@@ -44,6 +44,11 @@ def replacing(path: Destination, inputs: Iterable[Destination]) -> Iterator[Path
         raise OptionError(f"Cannot write {quoted(path)}: {error.strerror}.") from None
 
 
+def write_text(text: str, path: Destination, inputs: Iterable[Destination]) -> None:
+    with replacing(path, inputs) as temporary:
+        temporary.write_text(text, "utf-8")
+
+
 def as_csv_text(value: Any) -> Any:
     """A spreadsheet runs a cell that starts like a formula; after an apostrophe it stays text."""
     return f"'{value}" if isinstance(value, str) and value.startswith(("=", "+", "-", "@", "\t", "\r")) else value
@@ -51,8 +56,8 @@ def as_csv_text(value: Any) -> Any:
 
 def write_csv(frame: "pd.DataFrame", path: Destination | None, inputs: Iterable[Destination] = ()) -> None:
     """With no path, to standard output."""
-    words = {name: frame[name].map(as_csv_text) for name in frame.select_dtypes(exclude="number")}
-    safe = frame.assign(**words).rename(columns=as_csv_text)
+    safe = frame.apply(lambda cells: cells if cells.dtype.kind in "fiub" else cells.map(as_csv_text))
+    safe = safe.rename(columns=as_csv_text)
     if path is None:
         safe.to_csv(sys.stdout, index=False)
         return

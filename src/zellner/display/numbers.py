@@ -33,6 +33,16 @@ def digits_for(mean: float, sd: float) -> int:
     return min(max(4, 3 + int(math.log10(ratio))), 15) if 1 < ratio < math.inf else 4
 
 
+def estimate(value: float, sd: float) -> str:
+    """To the third digit of its SD, as in a paper."""
+    if not (0 < sd < math.inf and math.isfinite(value)):
+        return number(value, 3)
+    places = 2 - math.floor(math.log10(sd))
+    if -6 <= places <= 6 and abs(value) < 1e12:
+        return f"{round(value, places):z,.{max(places, 0)}f}" if value else "0"
+    return number(value, digits_for(value, sd) - 1)
+
+
 def probability(value: float) -> str:
     return f"{value:.1e}" if 0 < value < 0.0005 else f"{value:.3f}"
 

@@ -1,1 +1,5 @@
 """Priors on slopes, on models and on single parameters, and their text form."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -14,7 +14,7 @@ class Stacked(Table):
     """Files with the same columns, in any order, one below another. Only one is open at a time."""
 
     def __init__(self, paths: Sequence[Path], opener: Callable[[Path], Table]) -> None:
-        self._first, self._opener, self.paths = opener(paths[0]), opener, tuple(paths)
+        self._first, self._opener, self.paths = opener(paths[0]), opener, tuple(map(Path.absolute, paths))
         self.names, self.notes, self.inferred = self._first.names, self._first.notes, self._first.inferred
 
     def parts(self, request: Request) -> Iterator[Part]:
@@ -34,6 +34,7 @@ class _Derived(Table):
     def __init__(self, source: Table) -> None:
         self._source, self.names = source, source.names
         self.notes, self.inferred, self.paths = source.notes, source.inferred, source.paths
+        self.read_with = source.read_with
 
 
 class WithWeights(_Derived):

@@ -33,7 +33,9 @@ def open_table(data: Any, options: ReadOptions = _DEFAULTS, executor: Any = None
     given = data if isinstance(data, list | tuple) else [data]
     if given and all(isinstance(each, str | os.PathLike) for each in given):
         paths = [path for each in given for path in _files(each)]
-        return _open_file(options, paths[0]) if len(paths) == 1 else Stacked(paths, partial(_open_file, options))
+        table = _open_file(options, paths[0]) if len(paths) == 1 else Stacked(paths, partial(_open_file, options))
+        table.read_with = {name: value for name, value in vars(options).items() if value not in (None, ())}
+        return table
     if hasattr(type(data), "readline"):
         return DelimitedTable(TextFile.from_stream(data, "the stream", options.encoding), options)
     if hasattr(type(data), "to_delayed") and hasattr(type(data), "columns"):

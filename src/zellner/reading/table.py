@@ -76,6 +76,7 @@ class Table(ABC):
     notes: list[str]
     inferred: Sequence[str] = ()
     paths: tuple[Path, ...] = ()
+    read_with: Mapping[str, Any] | None = None  # The options given, if the rows come straight from `paths`.
 
     @abstractmethod
     def parts(self, request: Request) -> Iterator[Part]:

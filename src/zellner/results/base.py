@@ -14,8 +14,9 @@ import pandas as pd
 from zellner.design import variables
 from zellner.design.model import Model
 from zellner.display.document import Piece, to_text
-from zellner.display.files import Destination
+from zellner.display.files import Destination, check_destination, write_csv, write_text
 from zellner.errors import OptionError, check_choice, listing, quoted
+from zellner.results.invocation import Invocation
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -53,6 +54,34 @@ class Presentable(ABC):
     def __repr__(self) -> str:
         return self.to_text()
 
+    def _repr_html_(self) -> str:
+        from zellner.display.html import fragment
+
+        return fragment(self._pieces())
+
+    def tables(self, **options: Any) -> dict[str, pd.DataFrame]:
+        """The tables of `to_dict`, flat and at full precision. A result that has none gives its figures as one row."""
+        fields = self._fields(**options)
+        fields["ols"] = (fields.get("ols") or {}).get("coefficients")
+        found = {name: _flat(value) for name, value in fields.items() if isinstance(value, pd.DataFrame)}
+        return found or {
+            "result": pd.DataFrame([{k: v for k, v in fields.items() if isinstance(v, str | int | float)}])
+        }
+
+    def export(self, path: Destination, table: str | None = None, **options: Any) -> None:
+        """Write what prints as Markdown (.md) or LaTeX (.tex); or one of `tables`, by default the first, as .csv."""
+        from zellner.display.markup import to_latex, to_markdown
+
+        suffix = Path(path).suffix.lower()
+        check_choice("The suffix of an export", suffix, (".csv", ".md", ".tex"))
+        if suffix == ".csv":
+            tables = self.tables(**options)
+            check_choice("The table", table := table or next(iter(tables)), tables)
+            return write_csv(tables[table], path, self._inputs)
+        if table is not None:
+            raise OptionError("Markdown and LaTeX hold every table. Leave out the table's name, or export to .csv.")
+        return write_text((to_markdown if suffix == ".md" else to_latex)(self._pieces(**options)), path, self._inputs)
+
     def plot(self, kind: str | None = None, *, path: Destination | None = None, **options: Any) -> "Figure":
         """Return a matplotlib figure, and save it too if given a path. The class lists its kinds of plot."""
         from zellner.display.plots.canvas import save
@@ -71,6 +100,9 @@ class Presentable(ABC):
 class Result(Presentable):
     """What is known of any analysis of a table: its priors, its rows and its seed."""
 
+    _invocation: Invocation
+    _report_kind = ""
+
     def __init__(self, origin: Origin) -> None:
         self._origin, self._model = origin, origin.model
         dataset = origin.model.dataset
@@ -83,6 +115,13 @@ class Result(Presentable):
         self.missing = dict(dataset.missing.most_common())
         self.notes = list(dict.fromkeys([*dataset.notes, *origin.model.notes, *origin.notes]))
         self.reference_levels = {variables.label(v): levels.names[0] for v, levels in dataset.coding.levels.items()}
+
+    def report(self, path: Destination) -> None:
+        """Write one HTML page that needs no network: findings, tables, plots, methods, and how to reproduce it."""
+        from zellner.results.reports.page import write_report
+
+        check_destination(path, self._inputs)
+        write_report(self, path)
 
     def origin(self) -> dict[str, Any]:
         """The formula, options, rows and seed behind this result."""
@@ -116,9 +155,18 @@ class Result(Presentable):
         return [*lines, *(f"Note: {note}" for note in self.notes)]
 
 
+def _unindexed(table: pd.DataFrame) -> pd.DataFrame:
+    return table.rename(columns={table.index.name: f"`{table.index.name}`"}).reset_index(drop=table.index.name is None)
+
+
+def _flat(table: pd.DataFrame) -> pd.DataFrame:
+    flat = _unindexed(table)
+    return flat.assign(terms=flat.terms.map(" + ".join)) if "terms" in flat and flat.terms.dtype == object else flat
+
+
 def plain(value: Any) -> Any:
     if isinstance(value, pd.DataFrame):
-        return plain(value.reset_index(drop=value.index.name is None).to_dict("records"))
+        return plain(_unindexed(value).to_dict("records"))
     if isinstance(value, Mapping):
         return {str(key): plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple | np.ndarray):

@@ -25,6 +25,7 @@ class BayesFactor(Result):
     Plots: "evidence" and "robustness".
     """
 
+    _report_kind = "bayes_factor"
     _default_plot = "evidence"
 
     def __init__(
@@ -51,15 +52,15 @@ class BayesFactor(Result):
         return super()._fields() | own | ({"robustness": self.robustness()} if robustness else {})
 
     def _pieces(self, robustness: bool = False) -> list[Piece]:
+        closing = self._robustness_section() if robustness else []
+        return [*self._headline(), self._verdict, *self._about(), *self._details(), *closing]
+
+    def _headline(self) -> list[Piece]:
         error = "exact" if self.error == 0 else f"standard error {self.error:.2g}"
         return [
             Heading(f"Bayes factor: {from_log(self.log_bf)} (log {self.log_bf:.4f}; {self.method}, {error})"),
             f"  for      {shorten(self.numerator, 300)}",
             f"  against  {shorten(self.denominator, 300)}",
-            self._verdict,
-            *self._about(),
-            *self._details(),
-            *(self._robustness_section() if robustness else []),
         ]
 
     @property

@@ -33,6 +33,7 @@ class Comparison(Predicting):
     Plots: "inclusion", "models", "coefficients", "posterior", "size", "robustness" and "residuals".
     """
 
+    _report_kind = "compare"
     _default_plot = "inclusion"
     _plot_inclusion = comparison_plots.inclusion
     _plot_models = comparison_plots.models
@@ -123,7 +124,9 @@ class Comparison(Predicting):
                 raise OptionError(f"{quoted(self.free_terms[place])} also needs {listing(lacking)} in the model.")
         chosen = self._model.keeping(places)
         sampling.setdefault("seed", self.seed)
-        return fit_model(chosen.formula, chosen, self._posterior.contest.prior, Settings(**sampling))
+        fitted = fit_model(chosen.formula, chosen, self._posterior.contest.prior, Settings(**sampling))
+        fitted._invocation = self._invocation.followed_by("fit", list(names), **sampling)
+        return fitted
 
     def _terms_of(self, model: str | int | Sequence[str]) -> tuple[str, ...]:
         if isinstance(model, str):
@@ -136,7 +139,9 @@ class Comparison(Predicting):
     def view(self, which: str) -> TermView:
         """Each term "alone", or each "dropped" from the full model."""
         check_choice("The view", which, ("alone", "dropped"))
-        return TermView(self._origin, self._posterior.contest, which)
+        view = TermView(self._origin, self._posterior.contest, which)
+        view._invocation = self._invocation.followed_by("view", which)
+        return view
 
     def robustness(self, scales: Iterable[float | str] | None = None) -> pd.DataFrame:
         """Inclusion probabilities under the JZS prior, with a row for each r. Each repeats the whole comparison."""

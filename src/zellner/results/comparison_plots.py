@@ -17,7 +17,11 @@ def inclusion(result: Comparison, terms: int = 30) -> Any:
 
 
 def models(result: Comparison, terms: int = 30, models: int = 20) -> Any:
-    (shown, title), best = _leading(result, terms), result.models.head(check_count("models", models, most=200))
+    best = result.models.head(check_count("models", models, most=200))
+    ranked = ranked_terms(result)
+    used = ranked[ranked.index.isin(set().union(*best.terms)) | (len(ranked) <= 12)]
+    shown = used.head(check_count("terms", terms, most=500)) if len(used) else ranked.head(1)
+    title = f"The {len(shown)} most probable of the {len(used):,} terms in these models" * (len(shown) < len(used))
     held = np.array([shown.index.isin(model) for model in best.terms])
     return _draw().model_map(shown.index, held, best.probability, title)
 

@@ -95,7 +95,7 @@ def coefficients_section(result: Comparison, table: pd.DataFrame, level: float, 
 
 
 def robustness_section(result: Comparison, table: pd.DataFrame) -> list[Piece]:
-    rows = [(term, *map(probability, table[term])) for term in ranked_terms(result, TERMS_SHOWN).index]
+    rows = [(term, *map(probability, table[term])) for term in ranked_terms(result, TERMS_SHOWN // 2).index]
     return [
         Heading("Probability of inclusion, by the scale r of the JZS prior"),
         Grid(("term", *(f"{scale:.3g}" for scale in table.index)), rows),

@@ -31,6 +31,8 @@ if TYPE_CHECKING:
 class Fit(Predicting, Draws):
     """Plots: "trace", "prior", "line", "profile" and "residuals"."""
 
+    _report_kind = "fit"
+
     def __init__(self, origin: Origin, sampled: Sampled, prior: SlopePrior | ParameterPriors) -> None:
         Result.__init__(self, origin)
         Draws.__init__(self, sampled, self.seed)

@@ -22,23 +22,29 @@ class Predicting(Result):
     @abstractmethod
     def _predictive(self) -> Predictive: ...
 
-    def predict(self, new: Any, interval: str = "prediction", level: float = 0.95) -> pd.DataFrame:
-        """The posterior mean for each new row, with an interval for a new observation or for the "mean".
+    def predict(self, new: Any, interval: str | None = "prediction", level: float = 0.95) -> pd.DataFrame:
+        """The posterior mean for each new row, with an interval for a new observation, for the "mean", or None.
 
         A row with a missing cell keeps its place, and gets NaN.
         """
-        check_choice("interval", interval, ("prediction", "mean"))
+        if interval is not None:
+            check_choice("interval", interval, ("prediction", "mean"))
         check_between("level", level, 0, 1)
-        rows = code_new_rows(self._model, open_table(new))
-        values = np.full((len(rows.usable), 3), np.nan)
-        values[rows.usable] = self._predictive.predict(rows.matrix, None if interval == "mean" else rows.weights, level)
-        return pd.DataFrame(values, new.index if isinstance(new, pd.DataFrame) else None, ["mean", "lower", "upper"])
+        usable, values, weights = code_new_rows(
+            self._model, open_table(new), None if interval else self._predictive.mean[:, None]
+        )
+        if interval:
+            values = self._predictive.predict(values, None if interval == "mean" else weights, level)
+        table = np.full((len(usable), values.shape[1]), np.nan)
+        table[slice(None) if usable.all() else usable] = values
+        names = ["mean", "lower", "upper"][: values.shape[1]]
+        return pd.DataFrame(table, new.index if isinstance(new, pd.DataFrame) else None, names, copy=False)
 
     def _residuals(self) -> tuple[Floats, Floats]:
         """The fitted values, and the residuals in units of their own row's sigma."""
-        _, matrix, weights = code_fitted_rows(self._model)
-        fitted = matrix[:, :-1] @ self._predictive.mean
-        return fitted, (matrix[:, -1] - fitted) * np.sqrt(weights) / np.median(self._predictive.sigma)
+        mean = self._predictive.mean
+        _, matrix, weights = code_fitted_rows(self._model, np.column_stack([np.append(mean, 0), np.append(-mean, 1)]))
+        return matrix[:, 0], matrix[:, 1] * np.sqrt(weights) / np.median(self._predictive.sigma)
 
     def _plot_residuals(self) -> "Figure":
         from zellner.display.plots.rows import residuals

@@ -9,7 +9,7 @@ from matplotlib.ticker import MaxNLocator
 
 from zellner.arrays import Bools, Floats
 from zellner.display.numbers import number
-from zellner.display.plots.canvas import BLUE, GREY, ORANGE, PALE, figure, legend, name_rows, panels, plot, text
+from zellner.display.plots.canvas import BLUE, GREY, ORANGE, PALE, figure, labels, legend, name_rows, panels, plot
 from zellner.display.plots.draws import histogram
 from zellner.display.plots.evidence import LOG_10, label_as_ratios
 
@@ -59,12 +59,12 @@ def intervals(names: Sequence[str], mean: Floats, lower: Floats, upper: Floats, 
 @plot
 def spikes_and_slabs(draws: Mapping[str, tuple[Floats, float]]) -> Figure:
     """Each coefficient has its non-zero draws, and its probability of inclusion."""
-    canvas, axes = panels(len(draws))
+    (canvas, axes), names = panels(len(draws)), labels(draws, 28)
     for (name, (values, share)), one in zip(draws.items(), axes, strict=True):
-        one.set(ylim=(0, 1.12), xlabel=text(name, 28), yticks=[0, 0.5, 1])
+        one.set(ylim=(0, 1.12), xlabel=names[name], yticks=[0, 0.5, 1])
         if len(values) > 1:  # The density is scaled so that its peak is the probability of inclusion.
             histogram(one, values, "if included (peak: its probability)", peak=share)
-        if share < 0.9995:
+        if share < 0.995:
             one.vlines(0, 0, 1 - share, color=ORANGE, lw=3, label="probability of exactly zero")
             one.annotate(
                 f"{1 - share:.2f}", (0, 1 - share), (0, 2), textcoords="offset points", ha="center", color=ORANGE
@@ -96,7 +96,7 @@ def robustness(
     )
     for place, (name, scale) in enumerate(named.items()):
         axes.axvline(scale, color=GREY, lw=0.7, ls=":")
-        side = "right" if place == 0 else "center" if place == 1 else "left"
+        side = ("right", "center", "left")[place] if np.ptp(np.asarray(scales)) > 1 else "center"
         axes.annotate(name, (scale, 1.01), xycoords=("data", "axes fraction"), ha=side, color=GREY, fontsize=8)
     lines = [
         axes.plot(scales, values / LOG_10 if ratios else values, ".-", color=colour, ms=4)[0]
@@ -109,7 +109,7 @@ def robustness(
         axes.set_ylim(0, 1.03)
         canvas.legend(
             lines,
-            [text(name) for name in curves],
+            labels(curves).values(),
             loc="outside lower center",
             ncols=2 + (max(map(len, curves)) < 16) * 2,
         )

@@ -13,6 +13,7 @@ from typing import Any, ParamSpec
 import matplotlib as mpl
 from matplotlib import font_manager
 from matplotlib.figure import Figure
+from rich.cells import cell_len
 
 from zellner.display.files import Destination, replacing
 from zellner.errors import OptionError, printable, quoted
@@ -30,6 +31,7 @@ _STYLE: Any = {
     "axes.formatter.useoffset": False,
     "font.size": 9,
     "legend.frameon": False,
+    "svg.hashsalt": "zellner",  # The same plot gives the same file.
     "text.usetex": False,
     "text.parse_math": True,
 }
@@ -42,11 +44,26 @@ class Plot(Figure):
 
 
 def text(name: str, limit: int = 36) -> str:
-    """A user's name as a label: never mathematics, and cut in the middle, where names differ least."""
-    name = printable(name)
-    if len(name) > limit:
-        name = f"{name[: limit // 2]}\u2026{name[1 - limit // 2 :]}"
-    return name.replace("$", r"\$")
+    return labels([name], limit)[name]
+
+
+def labels(names: Iterable[str], limit: int = 36) -> dict[str, str]:
+    """Users' names as labels: never mathematics, and if long, cut where they stay apart."""
+    whole = {name: printable(name) for name in names}
+
+    def cut(name: str, head: int, resume: int | None) -> str:
+        room = max(limit * len(name) // max(cell_len(name), 1), 8)  # Some scripts are twice as wide.
+        if len(name) <= room:
+            return name
+        head = head * room // limit
+        rest = room - head - 1
+        start = len(name) - rest if resume is None else max(min(resume, len(name) - rest), head)
+        return f"{name[:head]}\u2026{name[start : start + rest]}" + "\u2026" * (start + rest < len(name))
+
+    cuts = [(2 * limit // 3, None), (limit // 4, None), *((limit // 4, start) for start in range(8, 200, 8))]
+    options = ({name: cut(shown, *where) for name, shown in whole.items()} for where in cuts)
+    best = max(options, key=lambda option: len(set(option.values())))
+    return {name: label.replace("$", r"\$") for name, label in best.items()}
 
 
 def plot(draw: Callable[Arguments, Figure]) -> Callable[Arguments, Figure]:
@@ -75,7 +92,7 @@ def panels(count: int, height: float = 2.1) -> tuple[Figure, list[Any]]:
 
 def name_rows(axes: Any, names: Sequence[str]) -> range:
     """Label one row for each name, from the top down, and return their places."""
-    axes.set_yticks(range(len(names)), [text(name) for name in names])
+    axes.set_yticks(range(len(names)), list(labels(names).values()))
     axes.set_ylim(len(names) - 0.4, -0.6)
     axes.tick_params(axis="y", length=0)
     return range(len(names))
@@ -89,7 +106,7 @@ def legend(canvas: Figure, axes: Iterable[Any]) -> None:
 def render(canvas: Figure, kind: str, dpi: int = 150) -> bytes:
     buffer = io.BytesIO()
     with _styling():
-        canvas.savefig(buffer, format=kind, dpi=dpi)
+        canvas.savefig(buffer, format=kind, dpi=dpi, metadata={"Date": None} if kind == "svg" else None)
     return buffer.getvalue()
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from zellner.arrays import Floats
-from zellner.display.plots.canvas import BLUE, GREEN, GREY, ORANGE, PALE, figure, legend, panels, plot, text
+from zellner.display.plots.canvas import BLUE, GREEN, GREY, ORANGE, PALE, figure, labels, legend, panels, plot, text
 
 _TRACE_POINTS = 1500
 
@@ -32,11 +32,11 @@ def traces(draws: Mapping[str, Floats], truth: Mapping[str, float]) -> Figure:
     grid = canvas.subplots(len(draws), 2, squeeze=False, width_ratios=(2, 3))
     for (name, values), (left, right) in zip(draws.items(), grid, strict=True):
         histogram(left, values, log=name == "g")
-        left.set(yticks=[], title=text(name))
+        left.set(yticks=[], title=labels(draws)[name])
         left.spines.left.set_visible(False)
         steps = np.arange(0, values.shape[1], 1 + values.shape[1] // _TRACE_POINTS)
         right.plot(steps, values[:, steps].T, lw=0.4, alpha=0.7)
-        right.set(title=text(name), yscale="log" if name == "g" else "linear")
+        right.set(title=labels(draws)[name], yscale="log" if name == "g" else "linear")
         right.margins(x=0)
         marks = [("median", np.median(values), "k", "-") if name == "g" else ("mean", values.mean(), "k", "-")]
         for label, value, colour, style in marks + [("true value", truth.get(name), ORANGE, "--")] * (name in truth):
@@ -63,7 +63,7 @@ def priors_and_posteriors(
             top = one.get_ylim()[1]
             one.plot(10**grid if log else grid, heights, color=ORANGE, label="prior")
             one.set_ylim(0, np.clip(1.05 * heights.max(), top, 3 * top))
-        one.set(yticks=[], title=text(name, 28))
+        one.set(yticks=[], title=labels(draws, 28)[name])
         one.set_xlabel(text(prior, 44) + " (improper)" * (density is None), color=GREY, fontsize=8)
         one.spines.left.set_visible(False)
     legend(canvas, axes)
@@ -81,7 +81,7 @@ def profiles(
         one.axvline(means[name], color=GREEN, lw=1, label="posterior mean")
         if name in truth:
             one.axvline(truth[name], color=ORANGE, ls="--", label="true value")
-        one.set_xlabel(text(name, 28))
+        one.set_xlabel(labels(curves, 28)[name])
         one.locator_params(axis="x", nbins=4)
     canvas.supylabel("Profile log-likelihood", fontsize=9)
     legend(canvas, axes)

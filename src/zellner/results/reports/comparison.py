@@ -1,0 +1,125 @@
+"""The report on a comparison."""
+
+import math
+from typing import Any
+
+import pandas as pd
+
+from zellner.display.document import Grid, Heading, Items, PagePiece
+from zellner.display.numbers import estimate, from_log, number, strength
+from zellner.errors import counted
+from zellner.priors.slopes import NAMED_SCALES
+from zellner.results import comparison_plots
+from zellner.results import comparison_text as text
+from zellner.results.least_squares import LeastSquares
+from zellner.results.reports.parts import Sections, brief, dropped_rows, in_words, picture, residual_checks
+from zellner.syntax import Name
+
+_MODERATE = math.log(3)
+_SPELT_OUT = 5
+_QUICK_MODELS = 2**24  # Beyond, robustness is checked at the named scales alone.
+
+
+def sections(result: Any) -> Sections:
+    quick = result.model_count is not None and result.model_count <= _QUICK_MODELS
+    robustness = result.robustness(None if quick else NAMED_SCALES)
+    doubts, residuals = residual_checks(result)
+    steadiness, matched = _steadiness(result, robustness), quick and any(result._model.needs)
+    findings = [*_term_findings(result), _best_model(result), steadiness, *doubts, *dropped_rows(result)]
+    return {
+        "Findings": [Items(findings)],
+        "Models": [
+            *text.models_section(result),
+            picture(result.plot("models"), "The most probable models, and the terms in each."),
+            picture(result.plot("size"), "The posterior probability of each model size."),
+        ],
+        "Terms": [
+            *text.terms_section(result, result.matched_terms if matched else None),
+            picture(result.plot("inclusion"), "Each term's probability of inclusion, before and after the data."),
+        ],
+        "Coefficients": [
+            *_coefficients(result),
+            picture(result.plot("coefficients"), "Averaged slopes, in SDs of the response per SD of the predictor."),
+            picture(result.plot("posterior"), "Averaged posteriors. The spike is the probability of no effect."),
+        ],
+        "Robustness to the prior": [
+            steadiness,
+            *text.robustness_section(result, robustness.loc[list(NAMED_SCALES.values())]),
+            picture(comparison_plots.robustness_of(result, robustness), "Inclusion, as the prior on slopes widens."),
+        ],
+        "Residual checks": residuals,
+    }
+
+
+def _term_findings(result: Any) -> list[str]:
+    terms, response = text.ranked_terms(result).dropna(), brief(result._model.dataset.response)
+    supported = terms[terms.log_bf >= _MODERATE]
+    likely = supported[supported.inclusion > 0.5]
+    sentences = [_support(result, name, row) for name, row in likely.head(_SPELT_OUT).iterrows()]
+    groups = {
+        "There is also moderate or stronger evidence for {}.": likely.index[_SPELT_OUT:],
+        "The data raise the odds on {}, but not to better than even.": supported.index.difference(likely.index, False),
+        "The evidence on {} is only anecdotal: the data do not decide.": terms.index[terms.log_bf.abs() < _MODERATE],
+        "There is moderate or stronger evidence against {}.": terms.index[terms.log_bf <= -_MODERATE],
+    }
+    sentences = sentences or [f"No term is clearly needed to predict {response}."]
+    return sentences + [sentence.format(in_words(names)) for sentence, names in groups.items() if len(names)]
+
+
+def _support(result: Any, name: str, row: pd.Series) -> str:
+    model, response = result._model, brief(result._model.dataset.response)
+    sentence = (
+        f"There is {strength(row.log_bf)} evidence that {brief(name)} helps to predict {response} (inclusion Bayes "
+        f"factor {from_log(row.log_bf)}; probability {_share(row.inclusion)}, up from {_share(row.prior_inclusion)})."
+    )
+    variable, *more = model.free[result.free_terms.index(name)].variables
+    is_alone = sum(variable in term.variables or f"({name}" in term.label for term in model.always + model.free) == 1
+    if more or not is_alone or not isinstance(variable, Name) or variable in model.dataset.coding.levels:
+        return sentence
+    mean, sd, lower, upper = result.coefficients().loc[name]
+    change, lower, upper = (estimate(value, sd) for value in (abs(mean), lower, upper))
+    return (
+        f"{sentence} With the other terms held fixed, {response} is {change} {'higher' if mean > 0 else 'lower'} "
+        f"for each unit of it (95% credible interval for the slope: {lower} to {upper})."
+    )
+
+
+def _share(probability: float) -> str:
+    return "over 0.999" if probability > 0.999 else number(probability, 2 if probability < 0.99 else 3)
+
+
+def _best_model(result: Any) -> str:
+    best, null = result.models.iloc[0], "the forced terms" if result.always else "the intercept"
+    among = (
+        f"Of {counted(result.model_count, 'model')}" if result.model_count else "Of the models that the search found"
+    )
+    if not (terms := best.terms[len(result.always) :]):
+        return f"{among}, the most probable has {null} alone (probability {_share(best.probability)})."
+    return (
+        f"{among}, the most probable has {in_words(terms)} (probability {_share(best.probability)}; R\u00b2 "
+        f"{best.r2:.2f}). Its Bayes factor against {null} alone is {from_log(best.log_bf)}."
+    )
+
+
+def _steadiness(result: Any, table: pd.DataFrame) -> str:
+    named = table.loc[list(NAMED_SCALES.values())]
+    unsteady = named.columns[((named > 0.5) != (result.terms.inclusion[named.columns] > 0.5)).any()]
+    scope = "the medium, wide and ultrawide JZS priors"
+    if unsteady.empty:
+        return f"The same terms are more likely in than out under {scope}."
+    return f"The prior matters for {in_words(unsteady)}: inclusion falls on the other side of 0.5 under one of {scope}."
+
+
+def _coefficients(result: Any) -> list[PagePiece]:
+    table = result.coefficients().loc[text.shown_coefficients(result, text.TERMS_SHOWN)]
+    rows = [(name, *(estimate(value, row.sd) for value in row)) for name, row in table.iterrows()]
+    title, headers = "Averaged over all models, with 95% credible intervals", ("coefficient", *table.columns)
+    if (ols := LeastSquares.of(result._model)) is None:
+        return [
+            Heading(title),
+            Grid(headers, rows),
+            "The full model has too many or dependent columns for least squares.",
+        ]
+    fitted = ols.coefficients.loc[table.index].itertuples(index=False)
+    rows = [(*row, estimate(b, se), estimate(se, se)) for row, (b, se, *_) in zip(rows, fitted, strict=True)]
+    return [Heading(f"{title}; and least squares (LS) on the full model"), Grid((*headers, "LS", "LS SE"), rows)]

@@ -1,0 +1,108 @@
+"""Model averaging as a scikit-learn regressor."""
+
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+
+from zellner.api.comparing import compare
+from zellner.arrays import Floats, Ints
+from zellner.errors import ExactFitError, OptionError, import_extra
+from zellner.results.comparison import Comparison
+from zellner.runtime.randomness import stream
+from zellner.summary.rows import triangle
+
+if not TYPE_CHECKING:
+    import_extra("sklearn", "sklearn")
+
+from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.utils import check_array, check_consistent_length, check_random_state
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+_JITTER = 1e-7
+
+
+class BayesianAveragingRegressor(RegressorMixin, BaseEstimator):
+    """Linear regression averaged over every subset of the features. The parameters are those of `zellner.compare`.
+
+    Attributes:
+        coef_, intercept_: Posterior means over all models.
+        inclusion_probabilities_: For each feature. A constant one has 0.
+        noise_variance_: The posterior mean of sigma^2, for a row of the mean weight.
+    """
+
+    def __init__(
+        self,
+        *,
+        prior: Any = "jzs",
+        model_prior: Any = "beta_binomial(1, 1)",
+        max_size: int | None = None,
+        method: str = "auto",
+        max_error: float | None = None,
+        random_state: Any = None,
+    ) -> None:
+        self.prior = prior
+        self.model_prior = model_prior
+        self.max_size = max_size
+        self.method = method
+        self.max_error = max_error
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Weights are precisions, not counts: scaling them all changes nothing."""
+        X, y = validate_data(self, X, y, dtype=np.float64, y_numeric=True, ensure_min_samples=3)
+        y, weights = y.astype(float), _weights(sample_weight, y)
+        used = slice(None) if weights is None else weights > 0
+        varying = np.flatnonzero(np.ptp(X[used], axis=0) > 0)
+        self.coef_, self.inclusion_probabilities_ = np.zeros((2, X.shape[1]))
+        if not varying.size or np.ptp(y[used]) == 0:
+            self.intercept_ = float(np.average(y, weights=weights))
+            self.noise_variance_ = float(np.average((y - self.intercept_) ** 2, weights=weights))
+            self._centre, self._root = np.zeros(X.shape[1]), np.zeros((X.shape[1] + 1, 1))
+            return self
+        try:
+            result = self._compare(X, y, varying, weights)
+        except ExactFitError:  # Common in toy data. The limit of vanishing noise is the answer that is wanted.
+            result = self._compare(X, y + _JITTER * y.std() * stream(0).standard_normal(len(y)), varying, weights)
+        self._keep(result, X)
+        return self
+
+    def predict(self, X: Any, return_std: bool = False) -> Any:
+        """The posterior mean; and with `return_std`, the SD of a new observation too."""
+        check_is_fitted(self)
+        X = validate_data(self, X, dtype=np.float64, reset=False)
+        mean = X @ self.coef_ + self.intercept_
+        if not return_std:
+            return mean
+        spread = self._root[0] + (X - self._centre) @ self._root[1:]
+        return mean, np.sqrt(np.vecdot(spread, spread) + self.noise_variance_)
+
+    def _compare(self, X: Floats, y: Floats, varying: Ints, weights: Floats | None) -> Comparison:
+        options = self.get_params()
+        state = options.pop("random_state")
+        seed = None if state is None else int(check_random_state(state).randint(2**31 - 1))
+        return compare(
+            "y ~ .", {f"x{i}": X[:, i] for i in varying} | {"y": y}, weights=weights, top=1, seed=seed, **options
+        )
+
+    def _keep(self, result: Comparison, X: Floats) -> None:
+        """Arrays only, so that a pickled estimator holds none of the rows."""
+        features, means = [int(term[1:]) for term in result.free_terms], result.coefficients()["mean"].to_numpy()
+        self.intercept_, self.coef_[features] = float(means[0]), means[1:]
+        self.inclusion_probabilities_[features] = result.terms.inclusion
+        *draws, sigma = result._average().draws
+        self.noise_variance_, self._centre = float(np.mean(sigma**2)), X.mean(axis=0)
+        deviations = np.array([draws[0] + self._centre[features] @ draws[1:], *draws[1:]])
+        deviations -= deviations.mean(axis=1, keepdims=True)
+        root = triangle(deviations.T).T / np.sqrt(len(sigma))
+        self._root = np.zeros((X.shape[1] + 1, root.shape[1]))
+        self._root[[0, *(feature + 1 for feature in features)]] = root
+
+
+def _weights(sample_weight: Any, y: Floats) -> Floats | None:
+    if sample_weight is None or np.isscalar(sample_weight):
+        return None
+    weights = check_array(sample_weight, ensure_2d=False, dtype=np.float64, ensure_non_negative=True)
+    check_consistent_length(weights, y)
+    if weights.ndim != 1 or not weights.any():
+        raise OptionError("sample_weight must have one weight for each row, and not all zero.")
+    return weights / weights[weights > 0].mean()
