@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test benchmark
+.PHONY: demo test wheel benchmark
 
 demo: .venv/installed
 	$(BIN)/zellner compare examples/attitude.csv "rating ~ ."
@@ -10,7 +10,19 @@ test: demo .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports
 	$(BIN)/pytest -q -n 2
+
+# The wheel alone, with no extras, must do the main job outside the checkout.
+wheel:
+	set -e; away=$$(mktemp -d); trap 'rm -rf "$$away"' EXIT; \
+	$(PYTHON) -m venv "$$away/venv"; \
+	"$$away/venv/bin/python" -m pip wheel --quiet --no-deps --wheel-dir "$$away" .; \
+	cd "$$away"; \
+	venv/bin/python -m pip install --quiet --no-compile zellner-*.whl; \
+	venv/bin/python -c 'import zellner; zellner.example().to_csv("attitude.csv", index=False)'; \
+	venv/bin/zellner compare attitude.csv "rating ~ ." --report report.html | grep 417,939; \
+	test -f venv/lib/*/site-packages/zellner/py.typed
 
 benchmark: .venv/installed-dev
 	$(BIN)/python -m benchmarks $(ONLY)

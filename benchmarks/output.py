@@ -7,7 +7,8 @@ from benchmarks.timing import EXAMPLES, SCRATCH, row, run_cli, saved, table, tim
 def rows():
     data, new = table(200, 10), table(10**6, 10, seed=1)
     result = zn.compare("y ~ .", data)
-    setup = f"""library(BMS); d <- read.csv('{saved(data, "fit.csv")}'); new <- read.csv('{saved(new[:200], "new.csv")}')[-1]
+    setup = f"""library(BMS); d <- read.csv('{saved(data, "fit.csv")}')
+        new <- read.csv('{saved(new[:200], "new.csv")}')[-1]
         m <- bms(d, g = 'UIP', user.int = FALSE)"""
     theirs = timed_r(setup, "quantile(pred.density(m, new), c(0.025, 0.975))", 1) / 200
     for interval, peer in (("prediction", ("BMS (200 rows)", theirs)), ("mean", ())):

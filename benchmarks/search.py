@@ -18,7 +18,8 @@ def rows():
     ours = [zn.compare("y ~ .", data, seed=seed, **options).terms.inclusion for seed in range(RUNS)]
     seconds = (time.perf_counter() - started) / RUNS
     script = f"""suppressMessages(library(BMS)); d <- read.csv('{saved(data, "p100.csv")}'); for (i in 1:{RUNS}) {{
-        t <- system.time(m <- bms(d, burn = 2e4, iter = 2e5, g = 'UIP', mprior = 'random', nmodel = 0, user.int = FALSE))
+        t <- system.time(m <- bms(d, burn = 2e4, iter = 2e5, g = 'UIP', mprior = 'random',
+                                  nmodel = 0, user.int = FALSE))
         cat(t[3], coef(m, order.by.pip = FALSE)[, 1], '\\n') }}"""
     theirs = np.loadtxt(run_r(script).splitlines())
     costs = [

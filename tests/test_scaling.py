@@ -13,7 +13,6 @@ import oracle
 import pandas as pd
 import pytest
 from conftest import EXAMPLES
-from distributed import Client, LocalCluster
 from test_averaging import mixed_table
 
 import zellner as zn
@@ -50,17 +49,6 @@ def test_streamed_files(table, tmp_path, monkeypatch, files, suffix):
     pattern = str(tmp_path / f"*.{suffix}")
     assert zn.bayes_factor(FORMULA, pattern).log_bf == pytest.approx(zn.bayes_factor(FORMULA, table).log_bf, abs=1e-9)
     np.testing.assert_allclose(*(zn.fit(FORMULA, each, seed=1).to_array() for each in (pattern, table)), 1e-9, 1e-9)
-
-
-@pytest.fixture(scope="module")
-def client():
-    private = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
-    options = {"host": "127.0.0.1", "dashboard_address": None, "scheduler_kwargs": private, "silence_logs": 50}
-    with (
-        LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster,
-        Client(cluster, set_as_default=False) as client,
-    ):
-        yield client
 
 
 @pytest.mark.parametrize("method", ["enumerate", "search"])
