@@ -1,18 +1,19 @@
 """Down the tree: make each node's two children, without and with the next term."""
 
-from zellner.enumeration.layout import BITS, COLUMNS, LANES, SIZE, Tree
-from zellner.runtime.compiling import inner
-from zellner.runtime.lanes import Pointer, at, copy
+from zellner.enumeration.layout import BITS, LANES, Tree, columns_in, terms_in
+from zellner.runtime.compiling import inlined, inner
+from zellner.runtime.lanes import Pointer, at, copy, to_bits
 
 
 @inner
 def admit(tree: Tree, level: int, nodes: Pointer, count: int, admitted: Pointer, barred: Pointer) -> int:
     """List the lanes that may include this level's term, and return their number."""
+    if tree.unbarred[level]:
+        return count
     stride, tallies, width = tree.stride[level], tree.steps.shape[1], tree.widths[level]
-    columns, sizes = at(nodes, COLUMNS * stride), at(nodes, SIZE * stride)
-    most_columns, most_terms = float(tree.max_columns - width), tree.max_size - tree.steps[level, SIZE]
+    counts, most_columns, most_terms = at(nodes, BITS * stride), tree.max_columns - width, tree.max_size - (level > 0)
     for lane in range(count):
-        barred[lane] = (columns[lane] > most_columns) | (sizes[lane] > most_terms)
+        barred[lane] = (columns_in(counts[lane]) > most_columns) | (terms_in(counts[lane]) > most_terms)
     pivots, least = at(nodes, tallies * stride), tree.least_variance
     for column in range(width):
         for lane in range(count):
@@ -22,7 +23,7 @@ def admit(tree: Tree, level: int, nodes: Pointer, count: int, admitted: Pointer,
         needed, bits = tree.needs[level, word], at(nodes, (BITS + word) * stride)
         if needed:
             for lane in range(count):
-                barred[lane] |= int(bits[lane]) & needed != needed
+                barred[lane] |= to_bits(bits[lane]) & needed != needed
     refusals = 0
     for lane in range(count):
         refusals += barred[lane]
@@ -36,74 +37,83 @@ def admit(tree: Tree, level: int, nodes: Pointer, count: int, admitted: Pointer,
 
 @inner
 def branch(tree: Tree, level: int, nodes: Pointer, count: int, children: Pointer, admitted: Pointer, kept: int) -> None:
-    """Fill the first `count` child lanes with copies of the nodes, and the next `kept` with the term included.
+    """The first `count` child lanes are the nodes without the term, and the next `kept` are those with it.
 
-    Including a term just drops its rows from the factor. `exclude` then finishes the first lanes.
+    Including a term just drops its rows from the factor. The first lanes get only their tallies, until `exclude`.
     """
     stride, child_stride, tallies = tree.stride[level], tree.stride[level + 1], tree.steps.shape[1]
-    side, child_side = tree.side[level], tree.side[level + 1]
-    child_entries = child_side * (child_side + 1) // 2
-    dropped = side * (side + 1) // 2 - child_entries
+    child_entries = _entries(tree.side[level + 1])
+    dropped = _entries(tree.side[level]) - child_entries
     for row in range(tallies + child_entries):
         step = tree.steps[level, row] if row < tallies else 0.0
         source = at(nodes, (row if row < tallies else row + dropped) * stride)
-        without = at(children, row * child_stride)
-        holding = at(without, count)
+        holding = at(children, row * child_stride + count)
+        if row < tallies:
+            copy(source, at(children, row * child_stride), count)
         if kept == count:
             for lane in range(count):
-                value = source[lane]
-                without[lane] = value
-                holding[lane] = value + step
+                holding[lane] = source[lane] + step
         else:
-            copy(source, without, count)
             for lane in range(kept):
                 holding[lane] = source[admitted[lane]] + step
 
 
 @inner
 def exclude(tree: Tree, level: int, nodes: Pointer, count: int, children: Pointer, scratch: Pointer) -> None:
-    """Fold the term's rows into the rest of the factor, by Gentleman's square-root-free Givens rotations."""
+    """Fold the term's rows into the rest of the parent's factor, to make the child's."""
     stride, child_stride, tallies = tree.stride[level], tree.stride[level + 1], tree.steps.shape[1]
-    width, side, pitch = tree.widths[level], tree.side[level + 1], LANES + 8
-    weight, cosine, sine, spare = scratch, at(scratch, pitch), at(scratch, 2 * pitch), at(scratch, 3 * pitch)
-    folded = at(nodes, tallies * stride)
-    for row in range(width):
-        # The parent's rows are read in place, until a rotation has written their remainder to scratch.
-        weights, entries, entry_stride = folded, at(folded, (width - row) * stride), stride
-        target = at(children, tallies * child_stride)
-        for pivot in range(side - 1):
-            lead = at(entries, pivot * entry_stride)
-            if pivot == 0:
-                copy(weights, weight, count)
-            _rotation(target, lead, weight, cosine, sine, count)
-            for column in range(pivot + 1, side):
-                remainder = at(spare, column * pitch)
-                if pivot == 0:
-                    copy(at(entries, column * entry_stride), remainder, count)
-                _rotate(at(target, (column - pivot) * child_stride), remainder, lead, cosine, sine, count)
-            weights, entries, entry_stride = weight, spare, pitch
-            target = at(target, (side - pivot) * child_stride)
-        lead = at(entries, (side - 1) * entry_stride)
+    width, side = tree.widths[level], tree.side[level + 1]
+    folded, factor = at(nodes, tallies * stride), at(children, tallies * child_stride)
+    rest = at(folded, (_entries(side + width) - _entries(side)) * stride)
+    _fold(folded, at(folded, width * stride), stride, rest, stride, factor, child_stride, side, count, scratch)
+    for row in range(1, width):  # In place. The compiler must see that, or it would not vectorise.
+        folded = at(folded, (side + width - row + 1) * stride)
+        entries = at(folded, (width - row) * stride)
+        _fold(folded, entries, stride, factor, child_stride, factor, child_stride, side, count, scratch)
+
+
+@inlined
+def _fold(
+    weights: Pointer,
+    entries: Pointer,
+    entry_stride: int,
+    source: Pointer,
+    source_stride: int,
+    target: Pointer,
+    target_stride: int,
+    side: int,
+    count: int,
+    scratch: Pointer,
+) -> None:
+    """Add one weighted row to a factor, by Gentleman's square-root-free Givens rotations."""
+    pitch, entry = LANES + 8, 0
+    cosine, sine = scratch, at(scratch, pitch)
+    for pivot in range(side - 1):
+        # What is left of the row goes to each half of the scratch area in turn.
+        next_weights = at(scratch, (2 + pivot % 2 * (side + 1)) * pitch)
+        lead, next_entries = at(entries, pivot * entry_stride), at(next_weights, pitch)
+        before, after = at(source, entry * source_stride), at(target, entry * target_stride)
         for lane in range(count):
-            target[lane] += weights[lane] * lead[lane] * lead[lane]
-        folded = at(folded, (side + width - row) * stride)
+            old, weight, leading = before[lane], weights[lane], lead[lane]
+            new = old + weight * leading * leading
+            inverse = 1.0 / new
+            after[lane], next_weights[lane] = new, weight * (old * inverse)
+            cosine[lane], sine[lane] = old * inverse, weight * leading * inverse
+        for column in range(pivot + 1, side):
+            entry += 1
+            before, after = at(source, entry * source_stride), at(target, entry * target_stride)
+            row, next_row = at(entries, column * entry_stride), at(next_entries, column * pitch)
+            for lane in range(count):
+                old, incoming = before[lane], row[lane]
+                next_row[lane] = incoming - lead[lane] * old
+                after[lane] = cosine[lane] * old + sine[lane] * incoming
+        weights, entries, entry_stride, entry = next_weights, next_entries, pitch, entry + 1
+    lead = at(entries, (side - 1) * entry_stride)
+    before, after = at(source, entry * source_stride), at(target, entry * target_stride)
+    for lane in range(count):
+        after[lane] = before[lane] + weights[lane] * lead[lane] * lead[lane]
 
 
 @inner
-def _rotation(pivot: Pointer, lead: Pointer, weight: Pointer, cosine: Pointer, sine: Pointer, count: int) -> None:
-    for lane in range(count):
-        old, pull = pivot[lane], weight[lane] * lead[lane]
-        new = old + pull * lead[lane]
-        inverse = 1.0 / new
-        pivot[lane] = new
-        cosine[lane] = old * inverse
-        sine[lane] = pull * inverse
-        weight[lane] *= old * inverse
-
-
-@inner
-def _rotate(entry: Pointer, rest: Pointer, lead: Pointer, cosine: Pointer, sine: Pointer, count: int) -> None:
-    for lane in range(count):
-        old, incoming = entry[lane], rest[lane]
-        rest[lane] = incoming - lead[lane] * old
-        entry[lane] = cosine[lane] * old + sine[lane] * incoming
+def _entries(side: int) -> int:
+    return side * (side + 1) // 2

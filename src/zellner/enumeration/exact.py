@@ -49,7 +49,7 @@ class Enumeration(Posterior):
             layout.plant(space, contest.regression.unit, self.order, True),
             list(task_groups(space, self.parts)),
         )
-        task = partial(_moments_job, tree, contest.table(functions=3), self.masses.total)
+        task = partial(_moments_job, tree, contest.table(shrinkage=True), self.masses.total)
         jobs = ((layout.levels(self.parts[group], self.order), stream.random()) for group, _ in groups)
         sums, picked = np.zeros(tree.sum_rows[0]), []
         with progress("Averaging coefficients", sum(models for _, models in groups)) as advance:

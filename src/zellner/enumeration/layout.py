@@ -3,7 +3,7 @@
 Level t of the tree holds a batch of nodes side by side, one per *lane*, each having decided its first t terms.
 A level is a block of rows, and each row has one number per lane, so that every loop runs over lanes:
 
-    tallies   slope columns and terms included so far, their prior log odds, and which they are (as bits)
+    tallies   the prior log odds of the terms included so far; then, as bits, their columns, their number, and which
     factor    the columns still undecided, and y, as L D L' packed by rows: d, then the multipliers to its right
     sums      the weight of the models below, as mass * 2^exponent, so that no sum underflows;
               then, if they are wanted, the weighted moments of their coefficients (see `moments`)
@@ -14,12 +14,15 @@ from typing import NamedTuple
 import numpy as np
 
 from zellner.arrays import Bools, Floats, Ints
+from zellner.runtime.compiling import inner
+from zellner.runtime.lanes import to_bits
 from zellner.space.structure import IN, Space
 
-COLUMNS, SIZE, ODDS, BITS = range(4)
+ODDS, BITS = range(2)
 EXPONENT, MASS, SPREAD, NOISE, PRODUCTS = range(5)
 WEIGHT_ROWS = 2
-WORD_BITS = 52  # Whole numbers that a float holds exactly.
+_WORD_BITS = 52  # A word is a whole number plus 2^52. Floats add those exactly, and keep them in their low bits.
+_COUNT_BITS = 10
 NO_WEIGHT = -1e300
 
 LANES = 256
@@ -32,6 +35,7 @@ class Tree(NamedTuple):
     widths: Ints
     steps: Floats  # By level: what including its term adds to the tallies.
     needs: Ints  # By level: the bits that must be set for its term to enter.
+    unbarred: Bools  # By level: whether its term may enter every model.
     by_size: Floats
     max_size: int
     max_columns: int
@@ -46,31 +50,35 @@ class Tree(NamedTuple):
 
 def plant(space: Space, unit: Floats, order: Ints, moments: bool = False) -> Tree:
     """Level 0 decides the held columns, which `levels` forces in; level t + 1 decides term `order[t]`."""
-    words = space.terms // WORD_BITS + 1
-    word, bit = np.divmod(np.arange(space.terms), WORD_BITS)
-    bits = np.zeros((space.terms, words), np.int64)
+    word, bit = _places(space.terms)
+    bits = np.zeros((space.terms + 1, word[-1] + 1), np.int64)
     bits[np.arange(space.terms), word] = 1 << bit
-    steps = np.zeros((space.terms + 1, BITS + words))
-    steps[0, COLUMNS] = space.held
-    steps[1:] = np.column_stack([space.widths, np.ones(space.terms), space.log_odds, bits])[order]
-    needs = np.zeros((space.terms + 1, words), np.int64)
+    by_level, widths = np.append(-1, order), np.append(space.held, space.widths[order])
+    steps = np.column_stack([np.append(space.log_odds, 0.0), bits])[by_level]
+    steps[:, BITS] += widths + ((by_level >= 0) << _COUNT_BITS)
+    needs = np.zeros_like(bits)
     for level, term in enumerate(order, 1):
         if space.needs[term]:
             needs[level] = bits[list(space.needs[term])].sum(axis=0)
 
-    widths = steps[:, COLUMNS].astype(np.int64)
     side = unit.shape[1] - np.append(0, np.cumsum(widths))
     entries = side * (side + 1) // 2
     batch = np.minimum(np.clip(_LEVEL_CELLS // entries, 4, LANES), 2 ** np.arange(len(side)).clip(max=20))
     stride = (2 * np.append(1, batch[:-1]) + 15) // 8 * 8  # Padded, or rows would share cache sets.
     node_rows = steps.shape[1] + entries
     sum_rows = PRODUCTS + entries + side if moments else np.full(len(side), WEIGHT_ROWS)
-    sizes = np.append((node_rows + sum_rows) * stride, (side[0] + 8) * (2 * LANES + 8))
+    sizes = np.append((node_rows + sum_rows) * stride, (side[0] + 8) * (2 * LANES + 16))
     start = np.append(0, np.cumsum(sizes))
-    root = np.append(np.zeros(steps.shape[1]), _packed(unit[:, column_order(space, order)]))
+    factor = _factor(unit[:, column_order(space, order)])
+    root = np.concatenate([[0.0], np.full(bits.shape[1], 2.0**_WORD_BITS), factor[np.tri(len(factor), dtype=bool).T]])
+    # A model with every earlier term is the largest, and leaves a column the least variance of its own.
+    fits = (np.cumsum(widths) <= space.max_columns) & (np.arange(len(widths)) <= space.max_size)
+    unbarred, thin = fits & ~needs.any(axis=1), factor.diagonal() < 2 * space.tolerance**2
+    unbarred[np.repeat(np.arange(len(widths)), widths)[thin[:-1]]] = False
     limits = (space.max_size, space.max_columns, space.tolerance**2)
     sums = start[:-2] + node_rows * stride
-    return Tree(root, widths, steps, needs, space.by_size, *limits, side, stride, batch, start, sums, sum_rows)
+    places = (side, stride, batch, start, sums, sum_rows)
+    return Tree(root, widths, steps, needs, unbarred, space.by_size, *limits, *places)
 
 
 def column_order(space: Space, order: Ints) -> Ints:
@@ -86,11 +94,26 @@ def levels(subtrees: Ints, order: Ints) -> Ints:
 
 def unpack(words: Floats, terms: int) -> Bools:
     """Rows of bits, as rows of terms."""
-    word, bit = np.divmod(np.arange(terms), WORD_BITS)
+    word, bit = _places(terms)
     return (words.astype(np.int64)[:, word] >> bit & 1).astype(bool)
 
 
-def _packed(columns: Floats) -> Floats:
+@inner
+def columns_in(first_word: float) -> int:
+    return to_bits(first_word) & (2**_COUNT_BITS - 1)
+
+
+@inner
+def terms_in(first_word: float) -> int:
+    return to_bits(first_word) >> _COUNT_BITS & (2**_COUNT_BITS - 1)
+
+
+def _places(terms: int) -> tuple[Ints, Ints]:
+    """Each term's word, and its bit in that. The two counts come first."""
+    return np.divmod(np.arange(terms) + 2 * _COUNT_BITS, _WORD_BITS)
+
+
+def _factor(columns: Floats) -> Floats:
     side = columns.shape[1]
     factor = np.zeros((side, side))
     factor[: len(columns)] = np.linalg.qr(columns, mode="r")
@@ -98,4 +121,4 @@ def _packed(columns: Floats) -> Floats:
     pivots = np.copysign(np.maximum(np.abs(factor.diagonal()), _LEAST_PIVOT), factor.diagonal())
     factor /= pivots[:, None]
     np.fill_diagonal(factor, pivots**2)
-    return factor[np.tri(side, dtype=bool).T]
+    return factor

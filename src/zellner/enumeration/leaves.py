@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from zellner.arrays import Floats, Ints
-from zellner.enumeration.layout import BITS, COLUMNS, EXPONENT, MASS, ODDS, SIZE, Tree
-from zellner.evidence.table import Table, evaluate, locate
+from zellner.enumeration.layout import BITS, EXPONENT, MASS, ODDS, Tree, columns_in, terms_in
+from zellner.evidence.table import FUNCTIONS, Table, evaluate, evaluate_all, locate
 from zellner.runtime import lanes
 from zellner.runtime.compiling import inner
 from zellner.runtime.lanes import LOG_2, Pointer, at, largest
@@ -31,26 +31,33 @@ def weigh(
     leaves: Pointer,
     count: int,
     cells: Pointer,
-    places: Pointer,
     log_weights: Pointer,
+    found: Pointer | None,
 ) -> None:
-    """Fill in each leaf's log weight and its sums. Only the table look-up does not vectorise."""
-    stride, tallies = tree.stride[-1], tree.steps.shape[1]
-    columns, sizes, odds = at(leaves, COLUMNS * stride), at(leaves, SIZE * stride), at(leaves, ODDS * stride)
-    unexplained = at(leaves, tallies * stride)
+    """Fill in each leaf's log weight and its sums; and in `found`, if the table has several functions, them all.
+
+    Only the table look-up does not vectorise.
+    """
+    stride, tallies, places = tree.stride[-1], tree.steps.shape[1], log_weights
+    counts, odds, unexplained = at(leaves, BITS * stride), at(leaves, ODDS * stride), at(leaves, tallies * stride)
     for lane in range(count):
         places[lane] = -table.rows * lanes.log(unexplained[lane])
     if table.onset[-1] > 0:
         for lane in range(count):
-            places[lane] -= table.onset[np.uint32(columns[lane])]
+            places[lane] -= table.onset[columns_in(counts[lane])]
     for lane in range(count):
-        cells[lane], places[lane] = locate(table, np.int32(columns[lane]), places[lane])
+        cells[lane], places[lane] = locate(table, columns_in(counts[lane]), places[lane])
     coefficients, by_size = at(table.coefficients, 0), at(tree.by_size, 0)
     for lane in range(count):
-        log_prior = by_size[np.int32(sizes[lane])] + odds[lane]
-        log_weights[lane] = evaluate(coefficients, cells[lane], places[lane]) + log_prior
+        if found is None:
+            log_bf = evaluate(coefficients, cells[lane], places[lane])
+        else:
+            evaluate_all(at(coefficients, cells[lane]), places[lane], at(found, FUNCTIONS * lane))
+            log_bf = found[FUNCTIONS * lane]
+        log_weights[lane] = log_bf + by_size[terms_in(counts[lane])]
     exponents, masses = at(unexplained, (1 + EXPONENT) * stride), at(unexplained, (1 + MASS) * stride)
     for lane in range(count):
+        log_weights[lane] += odds[lane]
         power = log_weights[lane] * (1.0 / LOG_2)
         whole = np.rint(power)
         exponents[lane] = whole

@@ -14,8 +14,7 @@ from zellner.arrays import Floats
 from zellner.enumeration.ascent import scaled_sum
 from zellner.enumeration.layout import EXPONENT, MASS, NOISE, PRODUCTS, SPREAD, Tree
 from zellner.enumeration.leaves import record
-from zellner.evidence.table import COEFFICIENTS, Table, evaluate
-from zellner.runtime import lanes
+from zellner.evidence.table import FUNCTIONS, Table
 from zellner.runtime.compiling import inner
 from zellner.runtime.lanes import Pointer, at, exp2_whole
 
@@ -30,22 +29,15 @@ class Picks(NamedTuple):
 
 
 @inner
-def start_moments(tree: Tree, table: Table, leaves: Pointer, count: int, cells: Pointer, places: Pointer) -> None:
-    stride, coefficients, per_dof = tree.stride[-1], at(table.coefficients, 0), 1.0 / max(table.rows - 3.0, 1.0)
+def start_moments(tree: Tree, table: Table, leaves: Pointer, count: int, found: Pointer) -> None:
+    stride, per_dof = tree.stride[-1], 1.0 / max(table.rows - 3.0, 1.0)
     unexplained = at(leaves, tree.steps.shape[1] * stride)
     sums = at(unexplained, stride)
     masses, spreads, noises = at(sums, MASS * stride), at(sums, SPREAD * stride), at(sums, NOISE * stride)
     squares, means = at(sums, PRODUCTS * stride), at(sums, (PRODUCTS + 1) * stride)
     for lane in range(count):
-        means[lane] = evaluate(coefficients, cells[lane] + COEFFICIENTS, places[lane])
-        squares[lane] = evaluate(coefficients, cells[lane] + 2 * COEFFICIENTS, places[lane])
-    for lane in range(count):
-        lost, lost_squared, left, mass = (
-            lanes.exp(means[lane]),
-            lanes.exp(squares[lane]),
-            unexplained[lane],
-            masses[lane],
-        )
+        lost, lost_squared = found[FUNCTIONS * lane + 1], found[FUNCTIONS * lane + 2]
+        left, mass = unexplained[lane], masses[lane]
         spreads[lane] = mass * per_dof * (left * (1.0 - lost) + (1.0 - left) * (lost - lost_squared))
         noises[lane] = mass * per_dof * (left + (1.0 - left) * lost)
         squares[lane] = mass * (1.0 - 2.0 * lost + lost_squared)

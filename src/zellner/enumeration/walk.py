@@ -75,7 +75,7 @@ def _walk(
     """Returns the number of models. Each level's cursor holds its next lane, its last, and the batch under way."""
     depth, models = len(tree.widths), 0
     scratch, whole_scratch = at(work, tree.start[-2]), at(cursors, depth * cursors.shape[1] + _ADMITTED)
-    log_weights = at(scratch, 2 * LANES + 8)
+    log_weights, found = scratch, at(scratch, 2 * LANES + 8)
     for row in range(len(tree.root)):
         work[row * tree.stride[0]] = tree.root[row]
     for subtree in range(len(subtrees)):
@@ -97,11 +97,12 @@ def _walk(
                 continue
             if waiting > 0:
                 models += waiting
-                weigh(tree, table, nodes, waiting, whole_scratch, scratch, log_weights)
                 if best is not None:
+                    weigh(tree, table, nodes, waiting, whole_scratch, log_weights, None)
                     keep_best(tree, nodes, waiting, log_weights, best)
                 if picks is not None:
-                    start_moments(tree, table, nodes, waiting, whole_scratch, scratch)
+                    weigh(tree, table, nodes, waiting, whole_scratch, log_weights, found)
+                    start_moments(tree, table, nodes, waiting, found)
                     pick(tree, nodes, waiting, picks)
             if level == 0:
                 break

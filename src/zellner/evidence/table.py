@@ -16,18 +16,19 @@ from zellner.errors import ConvergenceError
 from zellner.evidence.quadrature import LEAST_UNEXPLAINED, evidence
 from zellner.priors.slopes import FixedG, SlopePrior
 from zellner.runtime.compiling import inner
-from zellner.runtime.lanes import Pointer, at, from_bits, to_bits
+from zellner.runtime.lanes import Pointer, at, from_bits, side_by_side, to_bits
 from zellner.summary.regression import SampleSize
 
 TOLERANCE = 3e-10
 COEFFICIENTS = 5
+FUNCTIONS = 4  # With shrinkage: the log Bayes factor, the means of 1/(1+g) and of its square, and padding.
 _CELL_BITS = 5  # 32 cells in a piece.
 _NODES = chebyshev.chebpts1(20) / 2 + 0.5
 _CHECKS = np.array([0.02, 0.55])
 
 
 class Table(NamedTuple):
-    coefficients: Floats  # By slopes, cell, function, and power from the highest.
+    coefficients: Floats  # By slopes, cell, power from the highest, and function.
     onset: Floats  # By slopes: the Bayes factor is constant until n log(1/u) passes this.
     rows: float
     octave_bits: int
@@ -36,7 +37,7 @@ class Table(NamedTuple):
 
 def flat_table(max_slopes: int) -> Table:
     """A Bayes factor of 1 for every model, which turns a posterior into its prior."""
-    return Table(np.zeros((max_slopes + 1, 1, 1, COEFFICIENTS)), np.zeros(max_slopes + 1), 0.0, 0, 1.0)
+    return Table(np.zeros((max_slopes + 1, 1, COEFFICIENTS, 1)), np.zeros(max_slopes + 1), 0.0, 0, 1.0)
 
 
 def tabulate(
@@ -44,10 +45,10 @@ def tabulate(
     size: SampleSize,
     max_slopes: int,
     least_unexplained: float,
-    functions: int = 1,
+    shrinkage: bool = False,
     tolerance: float = TOLERANCE,
 ) -> Table:
-    """Tabulate the first `functions` fields of `Evidence`, refining until they match direct quadrature."""
+    """The pieces are halved until the table matches direct quadrature."""
     slopes, rows = np.arange(max_slopes + 1), size.effective
     onset = rows * prior.onset(size, slopes) if isinstance(prior, FixedG) else np.zeros(len(slopes))
     last_z = 1 - rows * np.log(max(least_unexplained, LEAST_UNEXPLAINED) * (1 - 1e-6))
@@ -56,8 +57,9 @@ def tabulate(
         octave, part = np.divmod(pieces, 2**piece_bits)
         z = 2.0 ** octave[:, None] * (1 + (part[:, None] + np.append(_NODES, _CHECKS)) / 2**piece_bits)
         log_unexplained = (1 - z - onset[:, None, None]) / rows
-        exact = evidence(prior, size, slopes[:, None, None], np.exp(log_unexplained), functions > 1)
-        values = np.stack(exact[:functions], axis=2)
+        exact = evidence(prior, size, slopes[:, None, None], np.exp(log_unexplained), shrinkage)
+        others = [*np.exp(exact[1:]), np.zeros_like(exact.log_bf)] if shrinkage else []
+        values = np.stack([exact.log_bf, *others], axis=2)
         at_nodes, at_checks = values[..., : len(_NODES)], values[..., len(_NODES) :]
         level = at_nodes[..., :1]  # Taken out first, so that rounding scales with the change across a piece.
         cells = ((at_nodes - level) @ _cutter()).reshape(*values.shape[:3], -1, COEFFICIENTS)
@@ -66,7 +68,7 @@ def tabulate(
         found = np.vecdot(cells[..., cell.astype(int), :], np.vander(offset, COEFFICIENTS))
         # u itself is rounded, which moves a log Bayes factor by n times the machine's precision.
         if np.all(np.abs(found - at_checks) <= tolerance + 1e-15 * rows + 1e-14 * np.abs(at_checks)):
-            coefficients = cells.swapaxes(2, 3).reshape(len(slopes), -1, functions, COEFFICIENTS)
+            coefficients = np.moveaxis(cells, 2, -1).reshape(len(slopes), -1, COEFFICIENTS, values.shape[2])
             return Table(np.ascontiguousarray(coefficients), onset, float(rows), piece_bits + _CELL_BITS, last_z)
     raise ConvergenceError(f"Bayes factors under {prior} could not be tabulated. Choose a milder prior.")
 
@@ -94,7 +96,7 @@ def locate(table: Table, slopes: Any, excess: float) -> tuple[int, float]:
     bits = to_bits(min(1.0 + max(excess, 0.0), table.last_z))
     cell = (bits >> (52 - table.octave_bits)) - (1023 << table.octave_bits)
     place = from_bits((bits << table.octave_bits) & (2**52 - 1) | (1023 << 52)) - 1.0
-    _, cells, functions, _ = table.coefficients.shape
+    _, cells, _, functions = table.coefficients.shape
     return (slopes * cells + cell) * (functions * COEFFICIENTS), place
 
 
@@ -105,3 +107,6 @@ def evaluate(coefficients: Pointer, start: int, place: float) -> float:
     for power in range(1, COEFFICIENTS):
         value = value * place + cell[power]
     return value
+
+
+evaluate_all = side_by_side(FUNCTIONS, COEFFICIENTS)

@@ -4,10 +4,10 @@ Numba's `log` and `exp` are library calls, and its array indexing tests for nega
 a loop from vectorising, so hot loops use these instead.
 """
 
-from functools import partial
 from typing import Any
 
 import numpy as np
+from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
@@ -45,7 +45,39 @@ def _bit_cast(source: Any, target: Any) -> Any:
     return intrinsic(typed)
 
 
+def _larger(typing_context: Any, first: Any, second: Any) -> Any:
+    """The larger of two numbers that are not NaN. Unlike `max`, it lets a search for the largest vectorise."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        number = arguments[0].type
+        function = builder.module.declare_intrinsic("llvm.maxnum", [number], ir.FunctionType(number, [number] * 2))
+        return builder.call(function, arguments, fastmath=("nnan", "nsz"))
+
+    return types.float64(types.float64, types.float64), generate
+
+
+def side_by_side(polynomials: int, powers: int) -> Any:
+    """Makes `evaluate(coefficients, place, values)`: Horner's rule on several polynomials, in one vector register."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        vector = ir.VectorType(arguments[1].type, polynomials)
+        coefficients, values = (builder.bitcast(pointer, vector.as_pointer()) for pointer in arguments[::2])
+        place = vector(ir.Undefined)
+        for lane in range(polynomials):
+            place = builder.insert_element(place, arguments[1], ir.IntType(32)(lane))
+        value, *rest = (builder.load(builder.gep(coefficients, [ir.IntType(32)(i)]), align=8) for i in range(powers))
+        for coefficient in rest:
+            value = builder.fadd(builder.fmul(value, place), coefficient)
+        builder.store(value, values, align=8)
+
+    def typed(typing_context: Any, coefficients: Any, place: Any, values: Any) -> Any:
+        return types.void(coefficients, types.float64, values), generate
+
+    return intrinsic(typed)
+
+
 at: Any = intrinsic(_at)
+larger: Any = intrinsic(_larger)
 to_bits = _bit_cast(types.float64, types.int64)
 from_bits = _bit_cast(types.int64, types.float64)
 
@@ -101,11 +133,11 @@ def total(values: Pointer, count: int) -> float:
     return result
 
 
-@partial(inner, fastmath={"nnan", "nsz"})
+@inner
 def largest(values: Pointer, count: int) -> float:
     peak = values[0]
     for lane in range(count):
-        peak = values[lane] if values[lane] > peak else peak
+        peak = larger(peak, values[lane])
     return peak
 
 
