@@ -63,6 +63,14 @@ def test_everything_mixed_matches_brute_force(either_path, seed, prior, chances,
     assert_moments(result, expected)
 
 
+def test_a_tight_cap_on_many_terms_matches_brute_force(monkeypatch):
+    monkeypatch.setattr("zellner.enumeration.exact._LIST_ALL", 0)
+    table = oracle.random_table(4, 30, 36, 0.5, noise=3)
+    result, expected = zn.compare("y ~ .", table, max_size=2), oracle.compare_table(table, max_size=2)
+    oracle.assert_agrees(result, expected)
+    assert_moments(result, expected)
+
+
 @pytest.mark.parametrize("prior", PRIORS)
 def test_wide_batches_of_factors_match_brute_force(prior, monkeypatch):
     monkeypatch.setattr("zellner.enumeration.exact._LIST_ALL", 0)

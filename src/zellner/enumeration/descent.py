@@ -1,6 +1,6 @@
 """Down the tree: make each node's two children, without and with the next term."""
 
-from zellner.enumeration.layout import BITS, LANES, Tree, columns_in, terms_in
+from zellner.enumeration.layout import BITS, LANES, Tree, columns_in, entries_in, terms_in
 from zellner.runtime.compiling import inlined, inner
 from zellner.runtime.lanes import Pointer, at, copy, to_bits
 
@@ -42,8 +42,8 @@ def branch(tree: Tree, level: int, nodes: Pointer, count: int, children: Pointer
     Including a term just drops its rows from the factor. The first lanes get only their tallies, until `exclude`.
     """
     stride, child_stride, tallies = tree.stride[level], tree.stride[level + 1], tree.steps.shape[1]
-    child_entries = _entries(tree.side[level + 1])
-    dropped = _entries(tree.side[level]) - child_entries
+    child_entries = entries_in(tree.side[level + 1])
+    dropped = entries_in(tree.side[level]) - child_entries
     for row in range(tallies + child_entries):
         step = tree.steps[level, row] if row < tallies else 0.0
         source = at(nodes, (row if row < tallies else row + dropped) * stride)
@@ -64,7 +64,7 @@ def exclude(tree: Tree, level: int, nodes: Pointer, count: int, children: Pointe
     stride, child_stride, tallies = tree.stride[level], tree.stride[level + 1], tree.steps.shape[1]
     width, side = tree.widths[level], tree.side[level + 1]
     folded, factor = at(nodes, tallies * stride), at(children, tallies * child_stride)
-    rest = at(folded, (_entries(side + width) - _entries(side)) * stride)
+    rest = at(folded, (entries_in(side + width) - entries_in(side)) * stride)
     _fold(folded, at(folded, width * stride), stride, rest, stride, factor, child_stride, side, count, scratch)
     for row in range(1, width):  # In place. The compiler must see that, or it would not vectorise.
         folded = at(folded, (side + width - row + 1) * stride)
@@ -112,8 +112,3 @@ def _fold(
     before, after = at(source, entry * source_stride), at(target, entry * target_stride)
     for lane in range(count):
         after[lane] = before[lane] + weights[lane] * lead[lane] * lead[lane]
-
-
-@inner
-def _entries(side: int) -> int:
-    return side * (side + 1) // 2

@@ -26,6 +26,7 @@ from zellner.space.structure import Masses
 MAX_MODELS = 2**44
 QUICK_MODELS = 2**33
 MAX_COLUMNS = 300
+QUICK_COLUMNS = 200  # A walk takes about 21 bytes times the cube of the columns.
 _LIST_ALL = 2**11  # Up to here, one integral per model is quicker than building a table.
 
 
@@ -66,7 +67,7 @@ class Enumeration(Posterior):
 def is_quick(contest: Contest) -> bool:
     """Whether enumeration takes under about a minute on a laptop."""
     log_work = subtrees.log_model_count(contest.space) + math.log(subtrees.model_cost(contest.space))
-    return contest.regression.slopes <= MAX_COLUMNS and log_work <= math.log(QUICK_MODELS) + 1e-9
+    return contest.regression.slopes <= QUICK_COLUMNS and log_work <= math.log(QUICK_MODELS) + 1e-9
 
 
 def enumerate_models(contest: Contest, top: int, executor: Any = None) -> Enumeration:

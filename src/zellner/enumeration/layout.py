@@ -63,8 +63,9 @@ def plant(space: Space, unit: Floats, order: Ints, moments: bool = False) -> Tre
 
     side = unit.shape[1] - np.append(0, np.cumsum(widths))
     entries = side * (side + 1) // 2
-    batch = np.minimum(np.clip(_LEVEL_CELLS // entries, 4, LANES), 2 ** np.arange(len(side)).clip(max=20))
-    stride = (2 * np.append(1, batch[:-1]) + 15) // 8 * 8  # Padded, or rows would share cache sets.
+    batch = np.minimum(np.clip(_LEVEL_CELLS // entries, 8, LANES), 2 ** np.arange(len(side)).clip(max=20))
+    stride = (2 * np.append(1, batch[:-1]) + 7) // 8 * 8
+    stride += 8 * (stride % 64 == 0)  # Or rows would share cache sets.
     node_rows = steps.shape[1] + entries
     sum_rows = PRODUCTS + entries + side if moments else np.full(len(side), WEIGHT_ROWS)
     sizes = np.append((node_rows + sum_rows) * stride, (side[0] + 8) * (2 * LANES + 16))
@@ -106,6 +107,11 @@ def columns_in(first_word: float) -> int:
 @inner
 def terms_in(first_word: float) -> int:
     return to_bits(first_word) >> _COUNT_BITS & (2**_COUNT_BITS - 1)
+
+
+@inner
+def entries_in(side: int) -> int:
+    return side * (side + 1) // 2
 
 
 def _places(terms: int) -> tuple[Ints, Ints]:

@@ -6,16 +6,18 @@ import numpy as np
 
 from zellner.arrays import Floats, Ints
 from zellner.enumeration.ascent import accumulate, add_children, spread
+from zellner.enumeration.closing import close, hand_back, set_aside
 from zellner.enumeration.descent import admit, branch, exclude
 from zellner.enumeration.layout import EXPONENT, LANES, MASS, NO_WEIGHT, WEIGHT_ROWS, Tree
 from zellner.enumeration.leaves import Shortlist, keep_best, weigh
 from zellner.enumeration.moments import Picks, add_moments, pick, start_moments
 from zellner.evidence.table import Table
-from zellner.runtime.compiling import kernel
-from zellner.runtime.lanes import LOG_2, at
+from zellner.runtime.compiling import inner, kernel
+from zellner.runtime.lanes import LOG_2, Pointer, at
 from zellner.space.structure import IN, OUT
 
-_NEXT, _END, _COUNT, _KEPT, _ADMITTED = range(5)
+_NEXT, _END, _COUNT, _KEPT, _CLOSING, _ADMITTED = range(6)
+_WITHOUT, _WITH, _CLOSED = range(3)
 
 
 class Walked(NamedTuple):
@@ -33,7 +35,11 @@ def walk(tree: Tree, table: Table, subtrees: Ints, top: int, threshold: float) -
     best = Shortlist.empty(top, tree.needs.shape[1], threshold)
     roots, sides, models = _run(tree, table, subtrees, best, None)
     found = best.log_weights > threshold
-    return Walked(roots, logs(sides), best.log_weights[found], best.records[best.slots[found]], models)
+    log_masses = logs(sides)
+    # A model that closed at one level is without the terms of all the later ones.
+    closed = np.logaddexp.accumulate(log_masses[:-1, _CLOSED])
+    log_masses[1:, _WITHOUT] = np.logaddexp(log_masses[1:, _WITHOUT], closed)
+    return Walked(roots, log_masses[:, :_CLOSED], best.log_weights[found], best.records[best.slots[found]], models)
 
 
 def walk_for_moments(tree: Tree, table: Table, subtrees: Ints, most: int, log_spacing: float, phase: float) -> Walked:
@@ -55,7 +61,7 @@ def _run(
     depth, memory = len(tree.widths), np.empty(tree.start[-1] + 8)
     work = memory[-memory.ctypes.data // 8 % 8 :]  # Aligned with the cache lines.
     cursors = np.empty((depth + 1, _ADMITTED + 2 * LANES), np.int64)
-    sides, roots = np.zeros((depth, 2, WEIGHT_ROWS)), np.empty((len(subtrees), tree.sum_rows[0]))
+    sides, roots = np.zeros((depth, 3, WEIGHT_ROWS)), np.empty((len(subtrees), tree.sum_rows[0]))
     sides[..., EXPONENT] = NO_WEIGHT
     return roots, sides, _walk(tree, table, subtrees, work, cursors, sides, roots, best, picks)
 
@@ -75,53 +81,81 @@ def _walk(
     """Returns the number of models. Each level's cursor holds its next lane, its last, and the batch under way."""
     depth, models = len(tree.widths), 0
     scratch, whole_scratch = at(work, tree.start[-2]), at(cursors, depth * cursors.shape[1] + _ADMITTED)
-    log_weights, found = scratch, at(scratch, 2 * LANES + 8)
+    leaves, leaf_sums = at(work, tree.start[depth]), at(work, tree.sums[depth])
     for row in range(len(tree.root)):
         work[row * tree.stride[0]] = tree.root[row]
     for subtree in range(len(subtrees)):
-        level = 0
+        level, last_forced = 0, depth - 1
+        while subtrees[subtree, last_forced] != IN:
+            last_forced -= 1
         cursors[0, _NEXT], cursors[0, _END] = 0, 1
         while True:
             cursor = at(cursors, level * cursors.shape[1])
             nodes, waiting = at(work, tree.start[level] + cursor[_NEXT]), cursor[_END] - cursor[_NEXT]
             if waiting > 0 and level < depth:
                 state, children = subtrees[subtree, level], at(work, tree.start[level + 1])
-                count, admitted = min(waiting, tree.batch[level]), at(cursor, _ADMITTED)
+                # Two equal batches, since a small remainder would stay small all the way down.
+                count = waiting if waiting <= tree.batch[level] else min((waiting + 1) // 2, tree.batch[level])
+                admitted, closing = at(cursor, _ADMITTED), 0
                 kept = 0 if state == OUT else admit(tree, level, nodes, count, admitted, whole_scratch)
+                if max(last_forced, tree.max_size, 1) <= level < depth - 1:
+                    closing = set_aside(tree, nodes, tree.stride[level], count, admitted, kept, at(admitted, LANES))
+                    kept -= closing
                 branch(tree, level, nodes, count, children, admitted, kept)
                 if state != IN:
                     exclude(tree, level, nodes, count, children, scratch)
-                cursor[_COUNT], cursor[_KEPT] = count, kept
+                cursor[_COUNT], cursor[_KEPT], cursor[_CLOSING] = count, kept, closing
                 level += 1
                 cursors[level, _NEXT], cursors[level, _END] = count if state == IN else 0, count + kept
                 continue
             if waiting > 0:
                 models += waiting
-                if best is not None:
-                    weigh(tree, table, nodes, waiting, whole_scratch, log_weights, None)
-                    keep_best(tree, nodes, waiting, log_weights, best)
-                if picks is not None:
-                    weigh(tree, table, nodes, waiting, whole_scratch, log_weights, found)
-                    start_moments(tree, table, nodes, waiting, found)
-                    pick(tree, nodes, waiting, picks)
+                _visit(tree, table, nodes, waiting, whole_scratch, scratch, best, picks)
             if level == 0:
                 break
             sums, rows, stride = at(work, tree.sums[level]), tree.sum_rows[level], tree.stride[level]
             level -= 1
-            cursor = at(cursors, level * cursors.shape[1])
-            count, kept, admitted = cursor[_COUNT], cursor[_KEPT], at(cursor, _ADMITTED)
+            cursor, totals = at(cursors, level * cursors.shape[1]), at(sides, 3 * level * WEIGHT_ROWS)
+            count, kept, closing, admitted = cursor[_COUNT], cursor[_KEPT], cursor[_CLOSING], at(cursor, _ADMITTED)
+            nodes, parents = at(work, tree.start[level] + cursor[_NEXT]), at(work, tree.sums[level] + cursor[_NEXT])
             if subtrees[subtree, level] == IN:
                 spread(sums, rows, stride, count, admitted, np.int64(0))
             if kept < count:
                 spread(at(sums, count), rows, stride, count, admitted, kept)
-            parents = at(work, tree.sums[level] + cursor[_NEXT])
+            if closing:
+                models += closing
+                close(tree, level, nodes, at(admitted, LANES), closing, leaves)
+                _visit(tree, table, leaves, closing, whole_scratch, scratch, best, picks)
+                accumulate(leaf_sums, tree.stride[depth], closing, at(totals, _CLOSED * WEIGHT_ROWS))
+                hand_back(tree, level, at(admitted, LANES), closing, leaf_sums, at(sums, count))
             add_children(sums, stride, parents, tree.stride[level], count)
             if best is not None:
-                for side in range(2):
-                    accumulate(at(sums, side * count), stride, count, at(sides, (2 * level + side) * WEIGHT_ROWS))
+                for side in (_WITHOUT, _WITH):
+                    accumulate(at(sums, side * count), stride, count, at(totals, side * WEIGHT_ROWS))
             if picks is not None:
-                add_moments(tree, level, at(work, tree.start[level] + cursor[_NEXT]), parents, sums, count, scratch)
+                add_moments(tree, level, nodes, parents, sums, count, scratch)
             cursor[_NEXT] += count
         for row in range(roots.shape[1]):
             roots[subtree, row] = work[tree.sums[0] + row * tree.stride[0]]
     return models
+
+
+@inner
+def _visit(
+    tree: Tree,
+    table: Table,
+    leaves: Pointer,
+    count: int,
+    cells: Pointer,
+    scratch: Pointer,
+    best: Shortlist | None,
+    picks: Picks | None,
+) -> None:
+    log_weights, found = scratch, at(scratch, 2 * LANES + 8)
+    if best is not None:
+        weigh(tree, table, leaves, count, cells, log_weights, None)
+        keep_best(tree, leaves, count, log_weights, best)
+    if picks is not None:
+        weigh(tree, table, leaves, count, cells, log_weights, found)
+        start_moments(tree, table, leaves, count, found)
+        pick(tree, leaves, count, picks)
