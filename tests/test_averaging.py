@@ -63,6 +63,14 @@ def test_everything_mixed_matches_brute_force(either_path, seed, prior, chances,
     assert_moments(result, expected)
 
 
+def test_a_factor_of_hundreds_of_levels_is_enumerated():
+    table = oracle.random_table(0, 1200, 2).assign(site=np.resize(np.arange(400), 1200))
+    blocks = {"x0": table.x0, "x1": table.x1, "factor(site)": pd.get_dummies(table.site, drop_first=True).astype(float)}
+    result = zn.compare("y ~ x0 + x1 + factor(site)", table)
+    assert result.method == "enumerate"
+    oracle.assert_agrees(result, oracle.compare(table.y, blocks))
+
+
 def test_a_tight_cap_on_many_terms_matches_brute_force(monkeypatch):
     monkeypatch.setattr("zellner.enumeration.exact._LIST_ALL", 0)
     table = oracle.random_table(4, 30, 36, 0.5, noise=3)

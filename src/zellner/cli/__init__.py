@@ -1,5 +1,6 @@
 """The `zellner` command."""
 
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -29,4 +30,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 def run() -> None:
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
-    sys.exit(main())
+    # Imports make objects by the hundred thousand, and sweeping them, on the way in or out, frees nothing.
+    gc.set_threshold(50_000)
+    status = main()
+    gc.freeze()
+    sys.exit(status)

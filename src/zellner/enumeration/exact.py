@@ -25,8 +25,8 @@ from zellner.space.structure import Masses
 
 MAX_MODELS = 2**44
 QUICK_MODELS = 2**33
-MAX_COLUMNS = 300
-QUICK_COLUMNS = 200  # A walk takes about 21 bytes times the cube of the columns.
+MAX_BULK = 302
+QUICK_BULK = 202
 _LIST_ALL = 2**11  # Up to here, one integral per model is quicker than building a table.
 
 
@@ -67,16 +67,16 @@ class Enumeration(Posterior):
 def is_quick(contest: Contest) -> bool:
     """Whether enumeration takes under about a minute on a laptop."""
     log_work = subtrees.log_model_count(contest.space) + math.log(subtrees.model_cost(contest.space))
-    return contest.regression.slopes <= QUICK_COLUMNS and log_work <= math.log(QUICK_MODELS) + 1e-9
+    return subtrees.bulk(contest.space) <= QUICK_BULK and log_work <= math.log(QUICK_MODELS) + 1e-9
 
 
 def enumerate_models(contest: Contest, top: int, executor: Any = None) -> Enumeration:
     space = contest.space
     log_count = subtrees.log_model_count(space)
-    if log_count > math.log(MAX_MODELS) + 1e-9 or contest.regression.slopes > MAX_COLUMNS:
+    if log_count > math.log(MAX_MODELS) + 1e-9 or subtrees.bulk(space) > MAX_BULK:
         raise OptionError(
             f"There are up to 2^{log_count / math.log(2):.0f} models on {contest.regression.slopes:,} columns; "
-            f"enumeration is limited to 2^{math.log2(MAX_MODELS):.0f} and {MAX_COLUMNS}. "
+            f"enumeration is limited to 2^{math.log2(MAX_MODELS):.0f} models, and about 300 terms or 2,000 columns. "
             "Use fewer terms, max_size, or method 'search'."
         )
     count, regression = round(math.exp(log_count)), contest.regression

@@ -22,7 +22,7 @@ ODDS, BITS = range(2)
 EXPONENT, MASS, SPREAD, NOISE, PRODUCTS = range(5)
 WEIGHT_ROWS = 2
 _WORD_BITS = 52  # A word is a whole number plus 2^52. Floats add those exactly, and keep them in their low bits.
-_COUNT_BITS = 10
+_COLUMN_BITS, _TERM_BITS = 14, 10
 NO_WEIGHT = -1e300
 
 LANES = 256
@@ -55,7 +55,7 @@ def plant(space: Space, unit: Floats, order: Ints, moments: bool = False) -> Tre
     bits[np.arange(space.terms), word] = 1 << bit
     by_level, widths = np.append(-1, order), np.append(space.held, space.widths[order])
     steps = np.column_stack([np.append(space.log_odds, 0.0), bits])[by_level]
-    steps[:, BITS] += widths + ((by_level >= 0) << _COUNT_BITS)
+    steps[:, BITS] += widths + ((by_level >= 0) << _COLUMN_BITS)
     needs = np.zeros_like(bits)
     for level, term in enumerate(order, 1):
         if space.needs[term]:
@@ -101,12 +101,12 @@ def unpack(words: Floats, terms: int) -> Bools:
 
 @inner
 def columns_in(first_word: float) -> int:
-    return to_bits(first_word) & (2**_COUNT_BITS - 1)
+    return to_bits(first_word) & (2**_COLUMN_BITS - 1)
 
 
 @inner
 def terms_in(first_word: float) -> int:
-    return to_bits(first_word) >> _COUNT_BITS & (2**_COUNT_BITS - 1)
+    return to_bits(first_word) >> _COLUMN_BITS & (2**_TERM_BITS - 1)
 
 
 @inner
@@ -116,7 +116,7 @@ def entries_in(side: int) -> int:
 
 def _places(terms: int) -> tuple[Ints, Ints]:
     """Each term's word, and its bit in that. The two counts come first."""
-    return np.divmod(np.arange(terms) + 2 * _COUNT_BITS, _WORD_BITS)
+    return np.divmod(np.arange(terms) + _COLUMN_BITS + _TERM_BITS, _WORD_BITS)
 
 
 def _factor(columns: Floats) -> Floats:

@@ -28,14 +28,19 @@ def log_model_count(space: Space) -> float:
 
 def model_cost(space: Space) -> float:
     """The rough cost of a model, where a plain one costs 1. Under a tight cap on size, most nodes are large."""
-    return max(1.0, (space.widths.sum() / (space.max_size + 1)) ** 2 / 3)
+    return max(1.0, (np.sort(space.widths)[space.terms // 2] * space.terms / (space.max_size + 1)) ** 2 / 3)
+
+
+def bulk(space: Space) -> float:
+    """The number of one-column terms whose tree would take as much memory: about 21 bytes times its cube."""
+    sides = np.cumsum(space.widths[tree_order(space)[::-1]], dtype=float)
+    return float(3 * (sides @ sides + (sides[-1] + space.held) ** 2)) ** (1 / 3)
 
 
 def split(space: Space, order: Ints, most_models: float | None = None) -> Ints:
     """Decide the terms in `order`, one at a time, in every subtree that still has too many models."""
-    # Each subtree starts with a lone descent from the root, whose cost grows as the cube of the columns.
-    work = _SUBTREE_MODELS * max(1.0, space.widths.sum() / 32) ** 3
-    log_most = math.log(most_models or work / model_cost(space)) + 1e-9
+    # Each subtree starts with a lone descent from the root, which must stay a small part of its work.
+    log_most = math.log(most_models or _SUBTREE_MODELS * max(1.0, bulk(space) / 32) ** 3 / model_cost(space)) + 1e-9
     subtrees = space.states[None].astype(np.int8)
     for term in order:
         too_large = space.log_count(subtrees) > log_most

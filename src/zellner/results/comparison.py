@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import compress
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -16,15 +16,16 @@ from zellner.priors.slopes import JZS
 from zellner.results import comparison_plots, comparison_text
 from zellner.results.base import Origin
 from zellner.results.coefficients import coefficient_table
-from zellner.results.fit import Fit, fit_model
 from zellner.results.prediction import Predicting
 from zellner.results.robustness import over_scales
-from zellner.results.sampling import Settings
 from zellner.results.term_view import TermView
 from zellner.runtime.randomness import SIDE_STREAM, stream
 from zellner.samplers.predictive import Predictive
 from zellner.space.averaging import Average, average
 from zellner.space.posterior import Posterior
+
+if TYPE_CHECKING:
+    from zellner.results.fit import Fit
 
 
 class Comparison(Predicting):
@@ -110,11 +111,14 @@ class Comparison(Predicting):
         check_between("level", level, 0, 1)
         return coefficient_table(self._average(executor), self._model.coefficients, level, conditional)
 
-    def fit(self, model: str | int | Sequence[str] = "best", **sampling: Any) -> Fit:
+    def fit(self, model: str | int | Sequence[str] = "best", **sampling: Any) -> "Fit":
         """One model on the same rows: "best", "median", "full", a row number in `models`, or a list of terms.
 
         Further arguments are the sampler's, as in `zellner.fit`.
         """
+        from zellner.results.fit import fit_model
+        from zellner.results.sampling import Settings
+
         names = self._terms_of(model)
         for name in names:
             check_choice("A term", name, self.terms.index)

@@ -3,12 +3,14 @@
 import sys
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -18,13 +20,27 @@ OPTIONS: dict[str, Any] = {"error_model": "numpy", "fastmath": {"contract"}, "_n
 _INNER: Any = OPTIONS | {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 
 
+class _QuickCache(FunctionCache):
+    """Numba sets up its whole compiler before it loads a function, which takes a quarter of a short command's time.
+
+    These kernels link only to its runtime, so starting that is enough.
+    """
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        context.refresh = partial(rtsys.initialize, context)  # Numba holds its compiler lock meanwhile.
+        try:
+            return super().load_overload(signature, context)
+        finally:
+            del context.refresh
+
+
 def kernel(function: Function) -> Function:
     """A kernel that Python calls: cached on disk, and run without the GIL."""
     # Numba notices edits to a kernel's own file only. The cache's name tracks the files that it calls too.
     function.__qualname__ += f"_{_stamp() % 2**32:x}"
     compiled = numba.njit(nogil=True, **OPTIONS)(function)
     with suppress(RuntimeError):  # No folder is writable, so each process compiles for itself.
-        compiled.enable_caching()
+        compiled._cache = _QuickCache(function)
     return cast(Function, compiled)
 
 
