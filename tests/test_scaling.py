@@ -51,6 +51,21 @@ def test_streamed_files(table, tmp_path, monkeypatch, files, suffix):
     np.testing.assert_allclose(*(zn.fit(FORMULA, each, seed=1).to_array() for each in (pattern, table)), 1e-9, 1e-9)
 
 
+@pytest.mark.parametrize(("late_level", "passes"), [("few", 1), ("FEW", 1), ("all", 2), ("some", 2)])
+def test_levels_are_guessed_from_the_first_block(tmp_path, monkeypatch, late_level, passes):
+    rows = oracle.random_table(0, 400, 2).assign(f=np.resize(["few", "many"], 400)).astype({"x1": object})
+    rows.loc[390:, "f"], rows.loc[300, "x1"] = late_level, "#N/A"
+    rows.to_csv(path := tmp_path / "rows.csv", index=False)
+    expected = zn.compare("y ~ x0 * relevel(f, 'many') + x1", path)
+    monkeypatch.setattr(chunks, "_HEAD_BYTES", 2000)
+    monkeypatch.setattr(chunks, "_CHUNK_BYTES", 3000)
+    made, read = [], (streamed := zn.scan(path)).map
+    monkeypatch.setattr(streamed, "map", lambda *given: made.append(1) or read(*given))
+    found = zn.compare(expected.formula, streamed)
+    assert (len(made), found.missing, found.notes) == (passes, {"x1": 1}, expected.notes)
+    pd.testing.assert_frame_equal(found.coefficients(), expected.coefficients(), rtol=0, atol=1e-9)
+
+
 @pytest.mark.parametrize("method", ["enumerate", "search"])
 def test_cluster_gives_the_local_result(client, method):
     data = oracle.random_table(0, 80, 22, 0.5, noise=4)

@@ -35,6 +35,13 @@ class CodedTerm:
         return term_label(self.variables)
 
 
+@dataclass(frozen=True)
+class CodedFormula:
+    intercept: bool
+    always: tuple[CodedTerm, ...]
+    free: tuple[CodedTerm, ...]
+
+
 @dataclass
 class Coding:
     """What the fitted rows taught us about each variable. New rows are coded with the same knowledge."""

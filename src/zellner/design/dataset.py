@@ -8,20 +8,13 @@ from typing import Any
 
 from zellner import syntax
 from zellner.design import passes, variables
-from zellner.design.coding import CodedTerm, Coding, Column
+from zellner.design.coding import CodedFormula, Coding, Column
 from zellner.design.formula import Formula, Term, parse_formula
 from zellner.design.screening import unusable_columns
 from zellner.errors import DataError, FormulaError, OptionError, listing, quoted, suggestion
 from zellner.reading.table import Block, Dates, Labels, Request, Table, missing
 from zellner.summary.rows import Summary
 from zellner.syntax import Call, Name, Node
-
-
-@dataclass(frozen=True)
-class CodedFormula:
-    intercept: bool
-    always: tuple[CodedTerm, ...]
-    free: tuple[CodedTerm, ...]
 
 
 @dataclass(frozen=True)
@@ -68,14 +61,17 @@ def load(table: Table, texts: Sequence[str], always: Sequence[str], weights: str
     _check_response(response, head)
 
     rows = passes.Rows(table, request_for([*used, response], weighting), weights)
-    coding = passes.learn(rows, [*used, response], _factors(rows, used, head))
-    coded = []
-    for formula, (held, free) in zip(formulas, term_lists, strict=True):
-        terms = coding.code([*held, *free], formula.intercept)
-        coded.append(CodedFormula(formula.intercept, tuple(terms[: len(held)]), tuple(terms[len(held) :])))
-    slopes = dict.fromkeys(column for each in coded for term in each.always + each.free for column in term.columns)
-    columns: tuple[Column, ...] = (*slopes, ((response, None),))
-    harvest = passes.reduce_rows(rows, coding, columns)
+
+    def code(coding: Coding) -> passes.Coded:
+        coded = []
+        for formula, (held, free) in zip(formulas, term_lists, strict=True):
+            terms = coding.code([*held, *free], formula.intercept)
+            coded.append(CodedFormula(formula.intercept, tuple(terms[: len(held)]), tuple(terms[len(held) :])))
+        slopes = dict.fromkeys(column for each in coded for term in each.always + each.free for column in term.columns)
+        return coded, (*slopes, ((response, None),))
+
+    factors = _factors(rows, used, head)
+    coding, harvest, (coded, columns) = passes.summarise_rows(rows, head, [*used, response], factors, code)
 
     notes = [*table.remarks(), *(note for levels in coding.levels.values() for note in levels.notes)]
     if left_out:

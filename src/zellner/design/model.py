@@ -8,8 +8,8 @@ from itertools import combinations
 import numpy as np
 
 from zellner.arrays import Floats
-from zellner.design.coding import CodedTerm, Column
-from zellner.design.dataset import CodedFormula, Dataset
+from zellner.design.coding import CodedFormula, CodedTerm, Column
+from zellner.design.dataset import Dataset
 from zellner.errors import DataError, ExactFitError, FormulaError, counted, listing, quoted
 from zellner.summary import dependence
 from zellner.summary.regression import Regression

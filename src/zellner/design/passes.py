@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -9,7 +10,7 @@ import numpy as np
 
 from zellner.arrays import Bools, Floats
 from zellner.design import variables
-from zellner.design.coding import Coding, Column
+from zellner.design.coding import CodedFormula, Coding, Column
 from zellner.design.levels import Levels, Tally, as_labels
 from zellner.errors import DataError, counted, listing, quoted
 from zellner.reading.table import Block, Labels, Request, Table, missing
@@ -17,6 +18,8 @@ from zellner.summary.rows import Summary, summarise
 from zellner.syntax import Call, Node
 
 _MATRIX_CELLS = 2**20
+
+Coded = tuple[list[CodedFormula], tuple[Column, ...]]
 
 
 @dataclass(frozen=True)
@@ -64,10 +67,28 @@ def complete_rows(block: Block, weights: str | None) -> tuple[Bools, Counter[str
     return usable, gaps
 
 
-def learn(rows: Rows, used: Sequence[Node], factors: Sequence[Node]) -> Coding:
+def summarise_rows(
+    rows: Rows, head: Block, used: Sequence[Node], factors: Sequence[Node], code: Callable[[Coding], Coded]
+) -> tuple[Coding, Harvest, Coded]:
+    """`code` gives formulas and their columns under a coding. The harvest has their summary, under the key None."""
+    wanted = list(dict.fromkeys(call for variable in used for call in variables.statistics_needed(variable)))
+    if factors and not wanted and (guess := _guess_levels(rows, head, factors)):
+        # The first block nearly always has every level, and then one pass will do.
+        coded = code(guess)
+        harvest = _gather(rows, partial(_survey_and_reduce, guess, coded[1], rows.weights))
+        coding, summary = Coding(_settle(harvest)), harvest.summaries.get(None)
+        guessed_right = all(coding.levels[factor].names == guess.levels[factor].names for factor in factors)
+        if guessed_right and summary and summary.rows == harvest.rows_used:
+            return coding, harvest, coded
+    else:
+        coding = _learn(rows, wanted, factors)
+    coded = code(coding)
+    return coding, _gather(rows, partial(_reduce, coding, coded[1], rows.weights)), coded
+
+
+def _learn(rows: Rows, wanted: Sequence[Call], factors: Sequence[Node]) -> Coding:
     """One pass finds levels, means and SDs. Each transform that needs another's statistics adds a pass."""
     coding = Coding()
-    wanted = dict.fromkeys(call for variable in used for call in variables.statistics_needed(variable))
 
     def ready(node: Node, itself: Node | None = None) -> bool:
         return all(call in coding.statistics or call == itself for call in variables.statistics_needed(node))
@@ -77,15 +98,26 @@ def learn(rows: Rows, used: Sequence[Node], factors: Sequence[Node]) -> Coding:
         now = [factor for factor in factors if factor not in coding.levels and ready(factor)]
         harvest = _gather(rows, partial(_survey, coding, calls, now))
         coding.statistics.update({call: harvest.summaries[call] for call in calls})
-        for factor in now:
-            chosen = variables.options(factor) if isinstance(factor, Call) else {}
-            coding.levels[factor] = Levels.settle(harvest.tallies[factor], variables.label(factor), **chosen)
+        coding.levels.update(_settle(harvest))
     return coding
 
 
-def reduce_rows(rows: Rows, coding: Coding, columns: Sequence[Column]) -> Harvest:
-    """The summary of the columns is under the key None."""
-    return _gather(rows, partial(_reduce, coding, columns, rows.weights))
+def _guess_levels(rows: Rows, head: Block, factors: Sequence[Node]) -> Coding | None:
+    block = Block({name: head.columns[name] for name in rows.request.names}, head.rows)
+    try:
+        harvest = _harvest(partial(_survey, Coding(), [], list(factors)), rows.weights, block)
+        return Coding(_settle(harvest)) if harvest.rows_used and not harvest.not_finite else None
+    except DataError:  # Such as a reference level that comes later. The whole table decides what is a fault.
+        return None
+
+
+def _settle(harvest: Harvest) -> dict[Node, Levels]:
+    def levels(factor: Node, tally: Tally) -> Levels:
+        if isinstance(factor, Call):
+            return Levels.settle(tally, variables.label(factor.arguments[0]), **variables.options(factor))
+        return Levels.settle(tally, variables.label(factor))
+
+    return {factor: levels(factor, tally) for factor, tally in harvest.tallies.items()}
 
 
 def _gather(rows: Rows, collect: Callable[[Block, Harvest], None]) -> Harvest:
@@ -134,6 +166,16 @@ def _survey(coding: Coding, calls: list[Call], factors: list[Node], block: Block
         labels = as_labels(variables.evaluate(factor, block, coding.statistics), block.rows, name)
         harvest.not_finite += Counter({name: int(missing(labels).sum())})
         harvest.tallies[factor] = Tally.of(labels)
+
+
+def _survey_and_reduce(
+    guess: Coding, columns: Sequence[Column], weights: str | None, block: Block, harvest: Harvest
+) -> None:
+    """A block that does not fit the guess is left out of the summary, which calls for another pass."""
+    _survey(guess, [], list(guess.levels), block, harvest)
+    with suppress(DataError):
+        _reduce(guess, columns, weights, block, trial := Harvest())
+        harvest.summaries = trial.summaries
 
 
 def _reduce(coding: Coding, columns: Sequence[Column], weights: str | None, block: Block, harvest: Harvest) -> None:

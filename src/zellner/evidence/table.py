@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.polynomial import chebyshev, polynomial
 
-from zellner.arrays import Floats
+from zellner.arrays import Floats, Ints
 from zellner.errors import ConvergenceError
 from zellner.evidence.quadrature import LEAST_UNEXPLAINED, evidence
 from zellner.priors.slopes import FixedG, SlopePrior
@@ -43,20 +43,20 @@ def flat_table(max_slopes: int) -> Table:
 def tabulate(
     prior: SlopePrior,
     size: SampleSize,
-    max_slopes: int,
+    slopes: Ints,
     least_unexplained: float,
     shrinkage: bool = False,
     tolerance: float = TOLERANCE,
 ) -> Table:
-    """The pieces are halved until the table matches direct quadrature."""
-    slopes, rows = np.arange(max_slopes + 1), size.effective
-    onset = rows * prior.onset(size, slopes) if isinstance(prior, FixedG) else np.zeros(len(slopes))
+    """Fill the rows for these numbers of slopes. The pieces are halved until the table matches direct quadrature."""
+    rows, every = size.effective, np.arange(slopes[-1] + 1)
+    onset = rows * prior.onset(size, every) if isinstance(prior, FixedG) else np.zeros(len(every))
     last_z = 1 - rows * np.log(max(least_unexplained, LEAST_UNEXPLAINED) * (1 - 1e-6))
     for piece_bits in range(5):
         pieces = np.arange(_piece_of(last_z, piece_bits) + 1)
         octave, part = np.divmod(pieces, 2**piece_bits)
         z = 2.0 ** octave[:, None] * (1 + (part[:, None] + np.append(_NODES, _CHECKS)) / 2**piece_bits)
-        log_unexplained = (1 - z - onset[:, None, None]) / rows
+        log_unexplained = (1 - z - onset[slopes, None, None]) / rows
         exact = evidence(prior, size, slopes[:, None, None], np.exp(log_unexplained), shrinkage)
         others = [*np.exp(exact[1:]), np.zeros_like(exact.log_bf)] if shrinkage else []
         values = np.stack([exact.log_bf, *others], axis=2)
@@ -68,8 +68,9 @@ def tabulate(
         found = np.vecdot(cells[..., cell.astype(int), :], np.vander(offset, COEFFICIENTS))
         # u itself is rounded, which moves a log Bayes factor by n times the machine's precision.
         if np.all(np.abs(found - at_checks) <= tolerance + 1e-15 * rows + 1e-14 * np.abs(at_checks)):
-            coefficients = np.moveaxis(cells, 2, -1).reshape(len(slopes), -1, COEFFICIENTS, values.shape[2])
-            return Table(np.ascontiguousarray(coefficients), onset, float(rows), piece_bits + _CELL_BITS, last_z)
+            coefficients = np.zeros((len(every), len(pieces) * 2**_CELL_BITS, COEFFICIENTS, values.shape[2]))
+            coefficients[slopes] = np.moveaxis(cells, 2, -1).reshape(len(slopes), *coefficients.shape[1:])
+            return Table(coefficients, onset, float(rows), piece_bits + _CELL_BITS, last_z)
     raise ConvergenceError(f"Bayes factors under {prior} could not be tabulated. Choose a milder prior.")
 
 

@@ -21,6 +21,7 @@ from zellner.reading.streams import TextFile
 from zellner.reading.table import Block, Labels, Part, Request, Table, missing
 
 _USUAL_GAPS = {spelling for word in NO_NUMBER for spelling in (word, word.upper(), word.title())} | {"NaN"}
+_COMMONEST_GAPS = {"", "NA", "NaN"}  # Beside a text column, pandas prepares each spelling anew for every other column.
 
 
 class DelimitedTable(Table):
@@ -34,6 +35,7 @@ class DelimitedTable(Table):
         self._layout = layout = Layout.of(text, options, file.label)
         self.names, self.notes = list(layout.places), []
         self._typist = Typist(options, layout.decimal, self.notes)
+        self._gaps = _COMMONEST_GAPS
         self._last_head: tuple[Request, Chunk, Block] | None = None
         separator = {mark: name for name, mark in SEPARATORS.items()}.get(layout.sep, layout.sep)
         form = [f"{separator}-separated"] * (layout.sep != "," and layout.width > 1)
@@ -135,9 +137,13 @@ class DelimitedTable(Table):
     def _parse(self, data: bytes, first: bool, request: Request, line_of: Callable[[int], int]) -> Block:
         typist, places = self._typist, {name: self._layout.places[name] for name in request.names}
         wordy = {place for name, place in places.items() if not typist.takes_plain_numbers(name, request)}
-        frame = self._frame(data, list(places.values()), wordy)
+        gaps = self._gaps if wordy and not first else _USUAL_GAPS
+        frame = self._frame(data, list(places.values()), wordy, gaps)
         if surprises := {place for place, kind in frame.dtypes.items() if kind.kind not in "fi"} - wordy:
-            frame = self._frame(data, list(places.values()), wordy := wordy | surprises)
+            if gaps is _COMMONEST_GAPS:
+                self._gaps = _USUAL_GAPS
+                return self._parse(data, first, request, line_of)
+            frame = self._frame(data, list(places.values()), wordy := wordy | surprises, gaps)
         numeric = [place for place in frame.columns if place not in wordy]
         numbers = dict(zip(numeric, frame[numeric].to_numpy(float).T, strict=True))
 
@@ -152,7 +158,7 @@ class DelimitedTable(Table):
         }
         return Block(columns, len(frame))
 
-    def _frame(self, data: bytes, places: list[int], wordy: set[int]) -> pd.DataFrame:
+    def _frame(self, data: bytes, places: list[int], wordy: set[int], gaps: set[str]) -> pd.DataFrame:
         if not data:
             return pd.DataFrame(columns=places, dtype=float)
         try:
@@ -163,7 +169,7 @@ class DelimitedTable(Table):
                 header=None,
                 usecols=places or [0],
                 dtype=dict.fromkeys(wordy, object) or None,
-                na_values={place: _USUAL_GAPS for place in places if place not in wordy} if wordy else _USUAL_GAPS,
+                na_values={place: gaps for place in places if place not in wordy} if wordy else gaps,
                 keep_default_na=False,
                 skipinitialspace=b' "' in data if b'"' in data else False,  # It slows the parser.
                 skip_blank_lines=False,

@@ -60,8 +60,9 @@ class Contest:
         return max(self.regression.full_unexplained, 1e-4 * self.space.tolerance**2)
 
     def table(self, slopes: int | None = None, **options: Any) -> Table:
-        slopes = self.space.most_columns if slopes is None else slopes
-        return tabulate(self.prior, self.regression.size, slopes, self.least_unexplained, **options)
+        """For every number of slopes up to this one; by default, for those that some model has."""
+        counts = self.space.column_counts if slopes is None else np.arange(slopes + 1)
+        return tabulate(self.prior, self.regression.size, counts, self.least_unexplained, **options)
 
     def term_strength(self) -> Floats:
         """Roughly, what the full model loses without each term. No result depends on its accuracy."""

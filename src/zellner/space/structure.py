@@ -80,6 +80,14 @@ class Space:
         """An upper bound on the slope columns of an admissible model."""
         return min(self._widest_model, self.max_columns)
 
+    @cached_property
+    def column_counts(self) -> Ints:
+        """The numbers of slope columns that sets of terms make up. A wide factor leaves long gaps."""
+        reachable = 1 << self.held
+        for width in self.widths.tolist():
+            reachable |= reachable << width
+        return np.array([count for count in range(self.most_columns + 1) if reachable >> count & 1])
+
     @property
     def columns_bind(self) -> bool:
         """Whether the cap on columns rules out any model that the cap on terms allows."""
