@@ -2,7 +2,7 @@ import numpy as np
 import oracle
 import pandas as pd
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import zellner as zn
@@ -108,6 +108,7 @@ def texts(*pieces):
         texts("<", ">", "&", "/", "Intercept").map(lambda text: {"hypothesis": text}),
     )
 )
+@example({"formula": "y ~ [)"})
 def test_any_text_gives_a_result_or_a_zellner_error(options):
     try:
         result = zn.bayes_factor(**{"formula": "y ~ a + b", "data": TABLE, "draws": 300} | options)

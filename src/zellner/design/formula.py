@@ -60,7 +60,7 @@ def _tree(text: str) -> Any:
         raise FormulaError(f"The formula is longer than the limit of {MAX_LENGTH:,} characters. Use '.' for many.")
     try:
         tree = tokens_to_ast(tokenize(text, word_chars=_NAME_CHARACTER), _operators())
-    except (FormulaicError, IndexError, ValueError) as error:
+    except (FormulaicError, AttributeError, IndexError, ValueError) as error:  # The last three, on mismatched pieces.
         reason = str(error).splitlines()[0] if isinstance(error, FormulaicError) else "It is incomplete."
         hint = " Put a name with spaces or symbols in back-ticks." * ("Missing operator" in reason)
         hint += " Random effects are not supported." * ("`|`" in reason)
