@@ -1,3 +1,5 @@
+import math
+
 import numpy as np
 import oracle
 import pandas as pd
@@ -108,3 +110,21 @@ def test_chains_that_disagree_at_the_cap_are_an_error(monkeypatch):
     monkeypatch.setattr(estimates, "MAX_WORK", 1e6)
     with pytest.raises(zn.ConvergenceError, match="chains still disagree"):
         zn.compare("y ~ .", two_modes(), method="search")
+
+
+def test_bayes_factors_where_the_chains_never_go():
+    table = oracle.random_table(0, 5000, 12).eval("x1 = x0 + 0.1 * x1").eval("x2 = x0 + 0.1 * x2")
+    table["y"] = table.x0 * table.x1 + np.random.default_rng(1).normal(size=5000)
+    exact, found = (zn.compare("y ~ . + x0:x1 + x0:x2", table, method=how).terms for how in ("enumerate", "search"))
+    assert exact.log_bf.max() > 50
+    np.testing.assert_allclose(found.log_bf, exact.log_bf, atol=3)
+
+
+def test_a_sampled_prior_treats_like_terms_alike():
+    table, mains = oracle.random_table(0, 300, 16, noise=100), np.arange(17)
+    formula = f"y ~ ({' + '.join(table.columns.drop('y'))})^2"
+    found = zn.compare(formula, table, model_prior="bernoulli(0.05)", method="search", max_error=0.1).terms
+    pairs = mains * (mains - 1) / 2
+    weights = np.array([math.comb(16, count) for count in mains]) * (0.05 / 0.95) ** mains / 0.95**pairs
+    expected = np.repeat([weights @ mains / 16, 0.05 * weights @ pairs / 120], [16, 120]) / weights.sum()
+    np.testing.assert_allclose(found.prior_inclusion, expected, rtol=0.01)

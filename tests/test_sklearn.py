@@ -37,3 +37,4 @@ def test_selection_exact_fits_and_constant_features():
     )
     assert list(selector.fit(x, 2 * x[:, 1] - x[:, 3] + 5).get_support(indices=True)) == [1, 3]
     assert list(selector.estimator_.coef_) == pytest.approx([0, 2, 0, -1, 0], abs=1e-6)
+    assert BayesianAveragingRegressor().fit(x, x[:, 0] + 1e9).coef_[0] == pytest.approx(1, abs=1e-3)

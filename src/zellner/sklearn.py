@@ -62,7 +62,8 @@ class BayesianAveragingRegressor(RegressorMixin, BaseEstimator):
         try:
             result = self._compare(X, y, varying, weights)
         except ExactFitError:  # Common in toy data. The limit of vanishing noise is the answer that is wanted.
-            result = self._compare(X, y + _JITTER * y.std() * stream(0).standard_normal(len(y)), varying, weights)
+            jitter = max(_JITTER * y.std(), 1e-13 * np.abs(y).max())  # Above the rounding of a large offset.
+            result = self._compare(X, y + jitter * stream(0).standard_normal(len(y)), varying, weights)
         self._keep(result, X)
         return self
 

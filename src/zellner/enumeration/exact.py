@@ -45,6 +45,7 @@ class Enumeration(Posterior):
         contest, space = self.contest, self.contest.space
         if self.every is not None:
             shares = np.exp(self.every.log_weights - self.masses.total)
+            shares /= shares.sum()  # Logs in the millions are rounded, and a variance multiplies that by t^2.
             return moments_of(contest, self.every.models, shares), self.every.models[systematic_sample(shares, stream)]
         tree, groups = (
             layout.plant(space, contest.regression.unit, self.order, True),

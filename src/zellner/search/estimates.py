@@ -11,10 +11,11 @@ from zellner.errors import ConvergenceError
 from zellner.runtime.progress import progress
 from zellner.runtime.randomness import Generator
 from zellner.search.population import CHAINS, Epoch, Population
+from zellner.search.rare import with_rare_sides
 from zellner.space.averaging import PICKS, moments_of, systematic_sample
-from zellner.space.posterior import Contest, Listing, Moments, Posterior
+from zellner.space.posterior import Contest, Moments, Posterior
 from zellner.space.prior import prior_masses
-from zellner.space.structure import IN, Masses
+from zellner.space.structure import Masses
 
 MAX_WORK = 6e11  # About ten minutes of one core.
 _FIRST_SWEEPS = 40
@@ -50,7 +51,12 @@ class Search(Posterior):
     def notes(self) -> list[str]:
         how = f"{CHAINS} chains made {self.sweeps:,} sweeps, until every standard error was under {self.max_error:g}."
         diffuse = "No model was visited twice, so the models' probabilities are upper bounds."
-        return [how] + [diffuse] * (not self.revisited)
+        rough = "A term that is all but certain has a rough Bayes factor: read only that it is very large."
+        return (
+            [how]
+            + [diffuse] * (not self.revisited)
+            + [rough] * bool(np.any(self.masses.log_odds > math.log(self.sweeps)))
+        )
 
     def rerun(self, contest: Contest) -> Posterior:
         return search_models(contest, 1, self.seed, self.max_error)
@@ -64,7 +70,8 @@ class Search(Posterior):
 
 def search_models(contest: Contest, top: int, seed: int, max_error: float, executor: Any = None) -> Search:
     with progress("Searching models", None) as advance:
-        epochs, errors = _converged(Population(contest, seed, executor, advance), max_error)
+        population = Population(contest, seed, executor, advance)
+        epochs, errors = _converged(population, max_error)
     sweeps = CHAINS * sum(epoch.sweeps for epoch in epochs)
     visited, log_weights, shares = _visits(epochs)
     log_total, revisited = _log_total(log_weights, shares)
@@ -72,7 +79,7 @@ def search_models(contest: Contest, top: int, seed: int, max_error: float, execu
     sides = (np.vstack([epoch[field] for epoch in epochs]) for field in (1, 2))
     included, excluded = (log_sum(side, axis=0) - math.log(sweeps) + log_total for side in sides)
     prior = prior_masses(contest.space, contest.regression)
-    masses = _without_zeros(contest, Masses(log_total, included, excluded), prior, best)
+    masses = with_rare_sides(contest, population, Masses(log_total, included, excluded), prior, best, sweeps)
     return Search(
         contest, prior, masses, errors, best, None, visited, shares.sum(axis=0), sweeps, revisited, seed, max_error
     )
@@ -133,22 +140,6 @@ def _log_total(log_weights: Floats, shares: Floats) -> tuple[float, bool]:
     share = 2 * (halves[0] + halves[1])[(halves[0] > 0) & (halves[1] > 0)].sum()
     least = float(log_sum(log_weights))
     return max(float(known) - math.log(share or shares[shares > 0].min()), least), share > 0
-
-
-def _without_zeros(contest: Contest, masses: Masses, prior: Masses, best: Listing) -> Masses:
-    """A side that no chain could reach gets the weight of the nearest model to the best, which is a lower bound."""
-    space = contest.space
-    for holds, found, before in ((True, masses.included, prior.included), (False, masses.excluded, prior.excluded)):
-        terms = np.flatnonzero(np.isinf(found) & np.isfinite(before))
-        models = np.tile(best.models[0], (len(terms), 1))
-        for model, term in zip(models, terms, strict=True):
-            changed = [term, *(space.needs[term] if holds else space.needed_by[term])]
-            model[changed] = holds
-            columns = space.columns(model[None]).sum()
-            if model.sum() > space.max_size or columns > space.max_columns or (holds and space.dependent):
-                model[:] = np.isin(np.arange(space.terms), changed) | (space.states == IN)
-        found[terms] = contest.listing(models).log_weights
-    return masses
 
 
 def _unpacked(packed: Any, terms: int) -> Bools:

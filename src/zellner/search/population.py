@@ -64,6 +64,11 @@ class Population:
             sweeps, logs[:, INCLUDED], excluded, np.packbits(np.hstack(models), axis=2), np.hstack(log_weights)
         )
 
+    def probe(self, starts: list[tuple[Ints, Bools]], sweeps: int) -> Floats:
+        """The best log weight that a short chain finds, from each model under its own states."""
+        found = run_tasks(partial(_probe, self._problem, self._table, self._rounds, sweeps), starts, self._executor)
+        return np.array(list(found))
+
     def _round(self, sweeps: int, kept: int) -> Trace:
         task = partial(_run_chain, self._problem, self._table, self._rounds, sweeps, kept)
         outcomes = list(run_tasks(task, enumerate(self.models), self._executor))
@@ -96,6 +101,16 @@ def _run_chain(problem: _Problem, table: Table, number: int, sweeps: int, kept: 
     start = np.flatnonzero(model)[np.lexsort((problem.orders[model], problem.states[model] != IN))]
     fits = run(rules, table, basis, now, start, sweeps, stream(problem.seed, which, number), trace)
     return (trace, now.inside, basis.work[0] + 1) if fits else None
+
+
+def _probe(problem: _Problem, table: Table, number: int, sweeps: int, start: tuple[Ints, Bools]) -> float:
+    outcome = _run_chain(
+        problem._replace(states=start[0]), table, number, sweeps, min(sweeps, _KEPT_MODELS), (0, start[1])
+    )
+    if outcome is None:
+        return -np.inf
+    trace = outcome[0]
+    return trace.log_weights[trace.models[:, start[0] == IN].all(axis=1)].max(initial=-np.inf)
 
 
 def _problem(contest: Contest, seed: int) -> _Problem:

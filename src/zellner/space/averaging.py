@@ -13,6 +13,7 @@ from zellner.space.posterior import Contest, Moments
 PICKS = 2000
 _DRAWS_PER_PICK = 10
 _MAX_DRAW_CELLS = 2**24
+_LEAST_INCLUSION = 1e-250  # Not far below, the weights in a sum of moments stop shrinking.
 
 
 @dataclass(frozen=True)
@@ -72,6 +73,7 @@ def average(contest: Contest, moments: Moments, models: Bools, stream: Generator
         (np.abs(lift) @ np.abs(moments.mean)) ** 2,
     )
     table[:, flat + places] = moments.inclusion, moments.mean, covariance.diagonal(), moments.mean**2
+    table[:, inclusion < _LEAST_INCLUSION] = 0.0
     # With t in the millions, E[b^2] - E[b]^2 is mostly rounding, and the draws know better.
     if (drowned := variance < 1e-12 * rounding).any():
         variance[drowned] = draws[:-1][drowned].var(axis=1)

@@ -46,7 +46,23 @@ def prior_masses(space: Space, regression: Regression) -> Masses:
         with np.errstate(divide="ignore"):
             included, excluded = (np.log(np.exp(weights - peak) @ side) + peak + rest.total for side in sides)
         masses = masses.plus(Masses(log_sum(weights) + rest.total, included, excluded))
-    return masses
+    return masses if is_exact(space) else _pooled(space, masses)
+
+
+def _pooled(space: Space, masses: Masses) -> Masses:
+    """Terms that play the same part in the formula have the same prior, so their estimates are averaged."""
+    suspect = np.isin(np.arange(space.terms), _dependent_terms(space)) * np.arange(1, space.terms + 1)
+    kinds = list(map(hash, zip(space.log_odds, space.widths, space.states, suspect, strict=True)))
+    for _ in range(4):
+        relatives = (
+            tuple(tuple(sorted(kinds[term] for term in each)) for each in pair)
+            for pair in zip(space.needs, space.needed_by, strict=True)
+        )
+        kinds = list(map(hash, zip(kinds, relatives, strict=True)))
+    _, groups, sizes = np.unique(kinds, return_inverse=True, return_counts=True)
+    sums = np.full((len(sizes), 2), -np.inf)
+    np.logaddexp.at(sums, groups, np.column_stack([masses.included, masses.excluded]))
+    return Masses(masses.total, *(sums.T - np.log(sizes))[:, groups])
 
 
 def _closed_form(log_odds: Floats, by_size: Floats) -> Masses:
@@ -66,8 +82,12 @@ def _closed_form(log_odds: Floats, by_size: Floats) -> Masses:
 
 def _tied(space: Space) -> Ints:
     tied = np.array([bool(higher) for higher in space.needed_by]) | ((space.widths > 1) & space.columns_bind)
-    tied[np.searchsorted(space.starts, [c for c in space.dependent if c >= space.held], "right") - 1] = True
+    tied[_dependent_terms(space)] = True
     return np.flatnonzero(tied & (space.states == FREE))
+
+
+def _dependent_terms(space: Space) -> Ints:
+    return np.searchsorted(space.starts, [column for column in space.dependent if column >= space.held], "right") - 1
 
 
 def _every_case(space: Space, tied: Ints) -> tuple[Bools, Floats]:
