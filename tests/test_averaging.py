@@ -223,3 +223,27 @@ def test_robustness_and_sizes(attitude):
     wide = zn.compare("rating ~ .", attitude, prior="jzs(wide)")
     np.testing.assert_allclose(result.robustness().loc[0.5], wide.terms.inclusion)
     assert result.sizes @ result.sizes.index == pytest.approx(result.terms.inclusion.sum())
+
+
+@pytest.mark.parametrize("reference", ["a", "b", "c"])
+def test_an_empty_cell_is_not_predicted(reference):
+    table = oracle.random_table(0, 60, 1).assign(f=np.resize(list("abc"), 60), h=np.resize(list("uv"), 60))
+    seen = table.query("f != 'b' or h != 'u'")
+    result = zn.compare(f"y ~ relevel(factor(f), ref='{reference}') * h", seen)
+    np.testing.assert_allclose(result.predict(seen, None), zn.compare("y ~ f * h", seen).predict(seen, None))
+    with pytest.raises(zn.DataError, match="= b, h = u"):
+        result.predict(table)
+    assert result.fit(["h"]).predict(table).notna().all(axis=None)
+
+
+def test_sds_of_a_very_tight_fit(either_path):
+    table = oracle.random_table(1, 100_000, 3).eval("y = x0 + 0.001 * x2")
+    expected = zn.fit("y ~ x0", table).ols.coefficients.standard_error
+    np.testing.assert_allclose(zn.compare("y ~ x0 + x1", table).coefficients().sd[:2], expected, rtol=1e-3)
+
+
+def test_a_term_of_vanishing_probability_has_no_conditional_estimate(either_path):
+    table = oracle.random_table(1, 2000, 5).eval("y = x0 + x1 + 0.8 * x4")
+    result = zn.compare("y ~ . - x4", table, max_size=2)
+    assert list(result.coefficients(conditional=True).isna().all(axis=1)) == [False, False, False, True, True]
+    assert "too improbable" in result.to_text(conditional=True)

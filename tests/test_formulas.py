@@ -116,3 +116,11 @@ def test_any_text_gives_a_result_or_a_zellner_error(options):
         assert len(str(error)) < 1000
     else:
         assert np.isfinite(result.log_bf)
+
+
+def test_conditions_join_as_in_r():
+    by_hand = TABLE.assign(
+        either=((TABLE.a > TABLE.a.mean()) & (TABLE.b < TABLE.b.mean()) | (TABLE.y > TABLE.y.mean()))
+    )
+    found = zn.bayes_factor("y ~ I(a > mean(a) & b < mean(b) | y > mean(y))", TABLE)
+    assert found.log_bf == pytest.approx(zn.bayes_factor("y ~ either", by_hand).log_bf)

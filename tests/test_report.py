@@ -117,3 +117,12 @@ def test_notebook_and_exports_keep_names_as_text(awkward, tmp_path, command):
 def test_long_labels_stay_apart():
     names = [f"How satisfied are you with item {number} of the service in wave two?" for number in range(12)]
     assert len({label for label in labels(names).values() if len(label) <= 37}) == 12
+
+
+def test_findings_do_not_overstate(tmp_path):
+    table, path = oracle.random_table(0, 80, 3), tmp_path / "r.html"
+    twins = table.eval("twin = x0 + 0.01 * x1").eval("y = 2 * x0 + x2")
+    zn.compare("y ~ x0 + twin", twins).report(path)
+    assert "but the data cannot tell which" in words(path)
+    zn.compare("y ~ x0 + I(x1 * x0)", table.eval("y = x0 + x1 * x0 + x2")).report(path)
+    assert "held fixed" not in words(path)

@@ -27,6 +27,10 @@ class FormulaError(ZellnerError, ValueError):
     """A formula, prior or hypothesis is not understood."""
 
 
+class UnknownColumnError(FormulaError):
+    """A formula names a column that the table lacks."""
+
+
 class OptionError(ZellnerError, ValueError):
     """An option has a value that cannot be used."""
 

@@ -84,7 +84,8 @@ def parse(text: str) -> Node:
             atoms[key] = Name(untick(found))
         return f" {key} "
 
-    skeleton = " ".join(_ATOM.sub(placeholder, text).replace("^", "**").split())
+    skeleton = _ATOM.sub(placeholder, text).replace("^", "**").replace("&", " and ").replace("|", " or ")
+    skeleton = " ".join(skeleton.split())
     try:
         if re.search(r"[#'\"]", skeleton):
             raise SyntaxError
@@ -123,6 +124,8 @@ def _convert(node: ast.expr, atoms: dict[str, Node], depth: int) -> Node:
             return -value if isinstance(value, float) else Call(symbol, (value,))
         case ast.BinOp(left=left, op=op, right=right):
             return Call(_SYMBOLS[type(op)], each(left, right))
+        case ast.BoolOp(op=op, values=values):
+            return Call("&" if isinstance(op, ast.And) else "|", each(*values))
         case ast.Compare(left=left, ops=ops, comparators=rest):
             sides = each(left, *rest)
             links = tuple(Call(_SYMBOLS[type(op)], sides[i : i + 2]) for i, op in enumerate(ops))
@@ -132,10 +135,10 @@ def _convert(node: ast.expr, atoms: dict[str, Node], depth: int) -> Node:
     raise SyntaxError
 
 
-_PRECEDENCE = {"&": 0, **dict.fromkeys(COMPARISONS, 1), "+": 2, "-": 2, "*": 3, "/": 3, "^": 5}
+_PRECEDENCE = {"|": -1, "&": 0, **dict.fromkeys(COMPARISONS, 1), "+": 2, "-": 2, "*": 3, "/": 3, "^": 5}
 
 
-def spell(node: Node, surrounding: int = 0) -> str:
+def spell(node: Node, surrounding: int = -1) -> str:
     """The text of a tree, in one standard spelling."""
     if isinstance(node, Name):
         bare = _ATOM.fullmatch(node.text)

@@ -24,12 +24,13 @@ def scan(source: Any, **options: Any) -> Table:
         options: What would otherwise be inferred. `sep`: the separator. `decimal` and `thousands`: their marks.
             `encoding`. `header`: the line that holds the names, from 1. `footer`: rows to leave out at the end.
             `sheet`: its name, or its number from 1. `missing`: more spellings of a missing cell, such as -99.
-            `text`: columns to take as labels, just as they are written.
+            `text`: columns to take as labels, just as they are written. `codes`: SPSS or Stata columns to take as
+            their numbers, not their value labels.
     """
     chosen = ReadOptions.of(**options)
     table = open_table(source, chosen)
-    for name in chosen.text:
-        check_choice("A text column", name, table.names)
+    for name in chosen.text + chosen.codes:
+        check_choice("A column in text or codes", name, table.names)
     return table
 
 

@@ -21,7 +21,7 @@ from zellner.cli.options import (
     print_json,
 )
 from zellner.display.files import write_csv
-from zellner.errors import printable
+from zellner.errors import OptionError, printable
 
 app = App(
     name="zellner",
@@ -66,17 +66,14 @@ def compare(
         save_draws: Write model-averaged draws to this CSV file.
     """
     table = reading.open(file, *output.files, save_draws)
+    extras = {"coefficients": coefficients, "conditional": conditional, "matched": matched, "robustness": robustness}
+    if view != "all" and any(extras.values()):
+        raise OptionError(f"--view {view} is one table, and takes no others. Ask for them in a run of their own.")
     with cluster(scheduler) as executor:
         result = zn.compare(formula, table, executor=executor, **model.arguments(), **vars(space))
         if coefficients or conditional or save_draws:
             result.coefficients(executor=executor)
     if view == "all":
-        extras = {
-            "coefficients": coefficients,
-            "conditional": conditional,
-            "matched": matched,
-            "robustness": robustness,
-        }
         output.show(result, None, level=level, **extras)
     else:
         output.show(result.view(view))

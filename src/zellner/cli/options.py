@@ -45,13 +45,15 @@ class ReadingOptions:
     """One more spelling of a missing cell, such as -99."""
     text: Repeatable = ()
     """A column to take as labels, just as they are written."""
+    codes: Repeatable = ()
+    """An SPSS or Stata column to take as its numbers, not its value labels."""
 
     def open(self, file: str, *outputs: str | None) -> Any:
         """The outputs are checked before the work, rather than after it."""
         table = zn.scan(file, **vars(self))
-        for output in outputs:
-            if output is not None:
-                check_destination(output, table.paths)
+        targets = [check_destination(output, table.paths) for output in outputs if output is not None]
+        if len(set(targets)) < len(targets):
+            raise OptionError("Two outputs have the same name, so one would be lost. Rename one.")
         return table
 
     def for_new_rows(self) -> "ReadingOptions":
@@ -154,6 +156,12 @@ class Output:
 
     @property
     def files(self) -> tuple[str | None, ...]:
+        for option, given, file in (
+            ("plot-kind", self.plot_kind, self.plot),
+            ("export-table", self.export_table, self.export),
+        ):
+            if given is not None and file is None:
+                raise OptionError(f"--{option} needs a file. Add --{option.partition('-')[0]} and its name.")
         return self.plot, self.report, self.export
 
     def show(self, result: Any, plot_options: dict[str, Any] | None = None, **options: Any) -> None:

@@ -34,6 +34,11 @@ class CodedTerm:
     def label(self) -> str:
         return term_label(self.variables)
 
+    @property
+    def inputs(self) -> list[str]:
+        """The table's columns that it is made from."""
+        return [name for variable in self.variables for name in variables.columns_of(variable)]
+
 
 @dataclass(frozen=True)
 class CodedFormula:
@@ -94,7 +99,7 @@ class Coding:
 
         def part(variable: Node, index: int | None) -> Floats:
             if variable not in known:
-                known[variable] = self._variable(variable, block)
+                known[variable] = self.variable(variable, block)
             if index is None:
                 return known[variable]
             return (known[variable] == index).astype(float) if variable in self.levels else known[variable][index]
@@ -102,7 +107,8 @@ class Coding:
         with np.errstate(all="ignore"):
             return [reduce(np.multiply, (part(*each) for each in column)) for column in columns]
 
-    def _variable(self, variable: Node, block: Block) -> Any:
+    def variable(self, variable: Node, block: Block) -> Any:
+        """Its numbers, or for a factor each row's place among the levels."""
         if variable in self.levels:
             name = variables.label(variable)
             labels = as_labels(variables.evaluate(variable, block, self.statistics), block.rows, name)

@@ -11,7 +11,7 @@ from zellner.design import passes, variables
 from zellner.design.coding import CodedFormula, Coding, Column
 from zellner.design.formula import Formula, Term, parse_formula
 from zellner.design.screening import unusable_columns
-from zellner.errors import DataError, FormulaError, OptionError, listing, quoted, suggestion
+from zellner.errors import DataError, FormulaError, OptionError, UnknownColumnError, listing, quoted, suggestion
 from zellner.reading.table import Block, Dates, Labels, Request, Table, missing
 from zellner.summary.rows import Summary
 from zellner.syntax import Call, Name, Node
@@ -44,7 +44,10 @@ def load(table: Table, texts: Sequence[str], always: Sequence[str], weights: str
     if weights is not None and weights not in table.names:
         raise OptionError(f"There is no column {quoted(weights)} for the weights. {suggestion(weights, table.names)}")
     weighting = [] if weights is None else [weights]
-    response, formulas = _parse(texts, table.names, weighting)
+    try:
+        response, formulas = _parse(texts, table.names, weighting)
+    except UnknownColumnError as error:  # The cause may be the sheet, the header or the encoding.
+        raise UnknownColumnError(" ".join([str(error), *table.remarks()[:1]])) from None
     spoken_for = [*weighting, *variables.columns_of(response)]
     forced = [parse_formula(syntax.tick(e) if e in table.names else e, table.names, spoken_for) for e in always]
     named = {name for formula in (*formulas, *forced) for name in formula.named}
@@ -122,7 +125,9 @@ def _check_response(response: Node, head: Block) -> None:
         try:
             variables.numbers(response, head, {})
         except DataError as error:
-            raise DataError(f"The response {error} Choose a numeric response.") from None
+            raise DataError(
+                f"The response {error} Choose a numeric one, or for value labels, name it in the option codes."
+            ) from None
     elif variables.is_factor(response) or (isinstance(response, Call) and response.function == "poly"):
         raise FormulaError(f"The response must be one numeric column, not {quoted(variables.label(response))}.")
 

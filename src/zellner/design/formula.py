@@ -13,7 +13,7 @@ from formulaic.parser.types import ASTNode, Token
 
 from zellner import syntax
 from zellner.design import variables
-from zellner.errors import FormulaError, quoted, suggestion
+from zellner.errors import FormulaError, UnknownColumnError, quoted, suggestion
 from zellner.syntax import Name, Node
 
 MAX_LENGTH = 100_000
@@ -89,7 +89,7 @@ class _Expander:
         node = variables.checked(syntax.parse(token.token)) if called else Name(syntax.untick(token.token))
         for name in variables.columns_of(node):
             if name not in self.columns:
-                raise FormulaError(f"There is no column {quoted(name)}. {suggestion(name, self.columns)}")
+                raise UnknownColumnError(f"There is no column {quoted(name)}. {suggestion(name, self.columns)}")
             self.named.add(name)
         return node
 

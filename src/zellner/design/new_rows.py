@@ -11,6 +11,7 @@ from zellner.arrays import Bools, Floats
 from zellner.design import passes
 from zellner.design.coding import Coding, Column
 from zellner.design.dataset import request_for
+from zellner.design.gaps import Gap, gaps
 from zellner.design.model import Model
 from zellner.errors import DataError, quoted, suggestion
 from zellner.reading.composite import respelt
@@ -58,7 +59,9 @@ def code_fitted_rows(model: Model, combinations: Floats | None = None) -> CodedR
 
 def _code(model: Model, columns: list[Column], rows: passes.Rows, combinations: Floats | None = None) -> CodedRows:
     summary = model.dataset.summary
-    coder = _Coder(model.dataset.coding, columns, model.intercept, rows.weights, summary.weight / summary.rows)
+    coder = _Coder(
+        model.dataset.coding, columns, model.intercept, rows.weights, summary.weight / summary.rows, gaps(model)
+    )
     pieces, not_finite = zip(*rows.table.map(partial(coder.code, combinations), rows.request), strict=True)
     passes.check_finite(sum(not_finite, Counter()))
     return CodedRows(*map(np.concatenate, zip(*pieces, strict=True)))
@@ -70,10 +73,13 @@ class _Coder(NamedTuple):
     intercept: bool
     weights: str | None
     mean_weight: float
+    gaps: list[Gap]
 
     def code(self, combinations: Floats | None, block: Block) -> tuple[CodedRows, Counter[str]]:
-        usable, gaps = passes.complete_rows(block, self.weights)
-        block = block.take(usable) if gaps else block
+        usable, missing = passes.complete_rows(block, self.weights)
+        block = block.take(usable) if missing else block
+        for gap in self.gaps:
+            gap.check(self.coding, block)
         values = self.coding.values(self.columns, block)
         not_finite = passes.count_not_finite(values, lambda place: self.coding.label(self.columns[place]))
         values = [np.ones(block.rows)] * self.intercept + values

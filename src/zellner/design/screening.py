@@ -12,7 +12,7 @@ from zellner.reading.table import Block, Column, Dates, Labels, Request, Table, 
 
 _ROW_NUMBER_NAMES = re.compile(
     r"(.*[ ._-])?id|(row|obs|case|subject|participant|record)([ ._-]?(id|no|num|number|name|names))?"
-    r"|index|no\.?|nr\.?|#|unnamed: 0|\.\.\.1",
+    r"|(?-i:.*[a-z]I[dD])|id[ ._-]?(no|nr|num|number)|index|no\.?|nr\.?|#|unnamed: 0|\.\.\.1",
     re.IGNORECASE,
 )
 _DATE_NAMES = re.compile(r"(.*[ ._-])?(date|datum|timestamp)([ ._-].*)?", re.IGNORECASE)
@@ -38,6 +38,8 @@ class _Profile:
 def unusable_columns(table: Table, head: Block, candidates: list[str]) -> dict[str, str]:
     """Each such column, with the reason. The first block picks out suspects, and the whole table decides."""
     profiles = {name: _profile(name, head.columns[name]) for name in candidates}
+    if "X" in profiles and _is_row_names_of_r(table, head):
+        profiles["X"].kind = "row numbers"
     suspects = {name: profile for name, profile in profiles.items() if profile.objection}
     doubtful = tuple(name for name, p in suspects.items() if not p.kind and len(p.labels) <= MAX_LEVELS)
     if doubtful:
@@ -50,6 +52,12 @@ def unusable_columns(table: Table, head: Block, candidates: list[str]) -> dict[s
                     total.labels.update(found[name].labels)
         suspects |= totals
     return {name: profile.objection for name, profile in suspects.items() if profile.objection}
+
+
+def _is_row_names_of_r(table: Table, head: Block) -> bool:
+    """`read.csv` names them X. Beside a Y, that is more likely a predictor."""
+    alone = table.names[0] == "X" and len(table.names) > 2 and "Y" not in table.names
+    return alone and np.array_equal(head.columns["X"], np.arange(1, head.rows + 1))  # type: ignore[arg-type]
 
 
 def _profiles(block: Block) -> dict[str, _Profile]:

@@ -28,7 +28,8 @@ _OPERATORS: dict[str, Callable[..., Any]] = {
     **{"<": np.less, "<=": np.less_equal, ">": np.greater, ">=": np.greater_equal},
     **{"==": np.equal, "!=": np.not_equal},
     "-": lambda first, second=None: -first if second is None else first - second,
-    "&": lambda *conditions: np.prod(np.broadcast_arrays(*conditions), axis=0),
+    "&": lambda *conditions: np.abs(np.sign(np.broadcast_arrays(*conditions))).min(axis=0),
+    "|": lambda *conditions: np.abs(np.sign(np.broadcast_arrays(*conditions))).max(axis=0),
 }
 _FACTORS = ("factor", "as.factor", "C", "relevel")
 # Each function's options after its first argument, with their defaults.
@@ -65,6 +66,9 @@ def options(call: Call) -> dict[str, Any]:
 
 def checked(node: Node) -> Node:
     """The allow-list: any call or option not known here is refused before anything is evaluated."""
+    match node:
+        case Call("relevel", (Call("factor" | "as.factor", (column,), within), *rest), keywords):
+            node = Call("relevel", (column, *rest), keywords + within)
     for call in _calls(node):
         if call.function in _OPERATORS:
             continue

@@ -14,6 +14,20 @@ if TYPE_CHECKING:
     import pandas as pd
 
 Destination = str | os.PathLike[str]
+_OTHER_FORMATS = {
+    ".csv",
+    ".html",
+    ".xlsx",
+    ".xls",
+    ".ods",
+    ".parquet",
+    ".sav",
+    ".dta",
+    ".json",
+    ".pdf",
+    ".docx",
+    ".tex",
+}
 
 
 def check_destination(path: Destination, inputs: Iterable[Destination]) -> Path:
@@ -44,6 +58,12 @@ def replacing(path: Destination, inputs: Iterable[Destination]) -> Iterator[Path
         raise OptionError(f"Cannot write {quoted(path)}: {error.strerror}.") from None
 
 
+def check_text_suffix(path: Destination, format_: str) -> None:
+    """Text under another format's name would open as a damaged file."""
+    if Path(path).suffix.lower() in _OTHER_FORMATS - {format_}:
+        raise OptionError(f"Cannot write {quoted(path)} in that format. End its name in {format_}.")
+
+
 def write_text(text: str, path: Destination, inputs: Iterable[Destination]) -> None:
     with replacing(path, inputs) as temporary:
         temporary.write_text(text, "utf-8")
@@ -61,5 +81,6 @@ def write_csv(frame: "pd.DataFrame", path: Destination | None, inputs: Iterable[
     if path is None:
         safe.to_csv(sys.stdout, index=False)
         return
+    check_text_suffix(path, ".csv")
     with replacing(path, inputs) as temporary:
-        safe.to_csv(temporary, index=False)
+        safe.to_csv(temporary, sep="\t" if Path(path).suffix.lower() == ".tsv" else ",", index=False)

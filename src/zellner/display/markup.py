@@ -27,7 +27,11 @@ def to_latex(pieces: Iterable[Piece]) -> str:
 
     def block(piece: Piece) -> str:
         if isinstance(piece, Grid):
-            sides = "".join("l" if place in piece.words else "r" for place in range(len(piece.headers)))
+            widths = [max(map(len, cells)) for cells in zip(piece.headers, *piece.rows, strict=True)]
+            sides = "".join(
+                "r" if place not in piece.words else "l" if width <= 35 else "p{0.45\\linewidth}"
+                for place, width in enumerate(widths)
+            )
             return _frame(piece, _latex).to_latex(index=False, column_format=sides).strip()
         return f"\\subsubsection*{{{_latex(piece.text)}}}" if isinstance(piece, Heading) else _latex(piece.strip())
 

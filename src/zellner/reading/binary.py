@@ -4,9 +4,12 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
+import numpy as np
 import pandas as pd
 
 from zellner.errors import DataError, ZellnerError, import_extra, quoted
@@ -30,10 +33,12 @@ class ParquetTable(TypedTable):
         self._path = path
         with _reading(path, "Parquet"):
             names = import_extra("pyarrow.parquet", "parquet").read_schema(path).names
-        super().__init__([name for name in names if not name.startswith(("__index_level_", "__null_dask_"))], options)
+        self._partitions = {name: value for name, value in _partitions(path).items() if name not in names}
+        stored = [name for name in names if not name.startswith(("__index_level_", "__null_dask_"))]
+        super().__init__([*stored, *self._partitions], options)
 
     def parts(self, request: Request) -> Iterator[Part]:
-        keys, before = [self._keys[name] for name in request.names], 0
+        keys, before = [key for name in request.names if (key := self._keys[name]) not in self._partitions], 0
         with (
             _reading(self._path, "Parquet"),
             import_extra("pyarrow.parquet", "parquet").ParquetFile(self._path, pre_buffer=False) as file,
@@ -46,7 +51,17 @@ class ParquetTable(TypedTable):
 
     def _load(self, batch: Any, request: Request, before: int) -> Block:
         where = partial(row_number, before, f" of {quoted(self._path.name)}")
-        return self._block(batch.to_pandas(ignore_metadata=True, use_threads=False), request, not before, where)
+        frame = batch.to_pandas(ignore_metadata=True, use_threads=False).reindex(range(batch.num_rows))
+        for name, value in self._partitions.items():
+            frame[name] = pd.Categorical.from_codes(np.zeros(len(frame), int), [value])
+        return self._block(frame, request, not before, where)
+
+
+def _partitions(path: Path) -> dict[str, str]:
+    """A partitioned table keeps some columns in its folders' names, as in `site=north/part-0.parquet`."""
+    folders = takewhile(lambda folder: "=" in folder, reversed(path.absolute().parent.parts))
+    pairs = (folder.removesuffix("__HIVE_DEFAULT_PARTITION__").split("=", 1) for folder in folders)
+    return {unquote(name): unquote(value) for name, value in pairs}
 
 
 def open_stata(path: Path, options: ReadOptions) -> Table:
@@ -71,6 +86,9 @@ def _labelled(frame: pd.DataFrame, labels: dict[str, dict[Any, str]], options: R
     """Value labels become levels, in the order of their codes, if they cover every value in the column."""
     notes = []
     for name, by_code in labels.items():
+        if name in options.codes:
+            continue
+        frame[name] = frame[name].mask(frame[name].isin([*options.missing_numbers, *options.missing]))
         present = set(frame[name].dropna().unique()) - {""}
         if present <= by_code.keys():
             levels = dict.fromkeys(by_code[code] for code in sorted(present))

@@ -45,13 +45,18 @@ class Typist:
     def takes_plain_numbers(self, name: str, request: Request) -> bool:
         """Whether a parser that knows only the source's decimal mark may try the column first."""
         kind = self.kind(name, request) or Kind(float)
-        return kind.form is float and not kind.unit and (self.decimal or kind.marks) in kind.marks
+        return (
+            name not in request.categorical
+            and kind.form is float
+            and not kind.unit
+            and (self.decimal or kind.marks) in kind.marks
+        )
 
     def numbers(self, name: str, values: Floats, request: Request, first: bool) -> Floats:
         """For a column that its source has typed already."""
         if first and not np.isnan(values).all():
             self.settled.setdefault((name, name in request.categorical), Kind(float))
-        codes = [next(iter(found.values.values())) for found in map(spellings.figure, self.options.missing) if found]
+        codes = self.options.missing_numbers
         return np.where(np.isin(values, codes), np.nan, values) if codes else values
 
     def text(self, name: str, cells: Any, request: Request, first: bool, where: Where) -> Column:
@@ -64,6 +69,8 @@ class Typist:
         column: Column
         if kind.form is float:
             values, kind = _Figures(self, name, texts, codes, where).read(kind)
+            if name in request.categorical:
+                _check_codes(name, texts, values)
             column = self.numbers(name, np.append(values, np.nan)[codes], request, False)
         else:
             column, kind = self._labels(name, texts, codes, kind)
@@ -83,6 +90,18 @@ class Typist:
         levels = {text: code for code, text in enumerate(dict.fromkeys(t for t in texts if t not in absent))}
         recoded = np.array([*(levels.get(text, -1) for text in texts), -1])[codes]
         return kind.form(recoded, tuple(levels)), kind
+
+
+def _check_codes(name: str, texts: list[str], values: Floats) -> None:
+    """As categories, 250.1 and 250.10 may well differ, though 1 and 1.0 do not."""
+    spelt: dict[float, str] = {}
+    for text, value in zip(texts, values.tolist(), strict=True):
+        code = re.sub(r"[.,]0*$", "", text)
+        if code.replace(".", "").replace(",", "").isdecimal() and spelt.setdefault(value, code) != code:
+            raise DataError(
+                f"In {quoted(name)}, {quoted(spelt[value])} and {quoted(code)} are the same number. If they are "
+                "different categories, name the column in the option text; if not, spell them alike."
+            )
 
 
 def _infer(texts: list[str], codes: Ints, categorical: bool) -> Kind | None:

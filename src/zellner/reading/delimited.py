@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from itertools import islice
 from typing import Any
@@ -12,6 +13,7 @@ from typing import Any
 import pandas as pd
 
 from zellner.errors import DataError, counted, quoted
+from zellner.reading import totals
 from zellner.reading.cells import Typist
 from zellner.reading.chunks import Chunk, chunks, count, opening
 from zellner.reading.layout import Layout, records
@@ -20,6 +22,7 @@ from zellner.reading.spellings import NO_NUMBER
 from zellner.reading.streams import TextFile
 from zellner.reading.table import Block, Labels, Part, Request, Table, missing
 
+_FOOTER = "Left out as a footer:"
 _USUAL_GAPS = {spelling for word in NO_NUMBER for spelling in (word, word.upper(), word.title())} | {"NaN"}
 _COMMONEST_GAPS = {"", "NA", "NaN"}  # Beside a text column, pandas prepares each spelling anew for every other column.
 
@@ -34,7 +37,10 @@ class DelimitedTable(Table):
             )
         self._layout = layout = Layout.of(text, options, file.label)
         self.names, self.notes = list(layout.places), []
-        self._typist = Typist(options, layout.decimal, self.notes)
+        # R quotes every label but a missing one, which settles what NA means among codes such as NY.
+        bare_na = ("NA",) * ('"NA"' not in text and re.search('"[A-Z]{2,5}"', text.partition("\n")[2]) is not None)
+        self._typist = Typist(replace(options, missing=options.missing + bare_na), layout.decimal, self.notes)
+        self._rows_from_totals = 0
         self._gaps = _COMMONEST_GAPS
         self._last_head: tuple[Request, Chunk, Block] | None = None
         separator = {mark: name for name, mark in SEPARATORS.items()}.get(layout.sep, layout.sep)
@@ -53,6 +59,7 @@ class DelimitedTable(Table):
             layout.decimal
             and not self._options.missing
             and self._options.footer is None
+            and not self._rows_from_totals
             and layout.header.next_line == 2
         )
         if plain and not any(isinstance(each, Labels) or missing(each).any() for each in head.columns.values()):
@@ -62,7 +69,9 @@ class DelimitedTable(Table):
                 if frame.shape[1] == layout.width == len(self.names):
                     values = frame.to_numpy()
                     values.flags.writeable = True  # pandas guards a frame that no one else holds.
-                    return [Block(dict(zip(request.names, values.T, strict=True)), len(frame))]
+                    block = Block(dict(zip(request.names, values.T, strict=True)), len(frame))
+                    if not totals.ends_outsized(block):
+                        return [block]
         return super().load()
 
     def _head(self, chunk: Chunk, request: Request) -> Block:
@@ -72,6 +81,18 @@ class DelimitedTable(Table):
         return self._last_head[2]
 
     def _load(self, chunk: Chunk, request: Request) -> Block:
+        block = self._load_rows(chunk, request)
+        if not chunk.last or request.keep_empty_rows or self._options.footer is not None or self._rows_from_totals:
+            return block
+        if not chunk.first and totals.ends_outsized(block):
+            raise DataError(
+                f"One of the last rows of {quoted(self._file.label)} dwarfs the rest, as totals would. "
+                "Set footer to the number of rows to leave out at the end, or to 0 if they are all data."
+            )
+        self._rows_from_totals = totals.rows_from_totals(block) if chunk.first else 0
+        return self._load_rows(chunk, request) if self._rows_from_totals else block
+
+    def _load_rows(self, chunk: Chunk, request: Request) -> Block:
         if b"\0" in chunk.data:
             line = chunk.line + chunk.data.count(b"\n", 0, chunk.data.index(b"\0"))
             raise DataError(f"Line {line:,} of {quoted(self._file.label)} holds bytes that are not text. Remove them.")
@@ -103,10 +124,13 @@ class DelimitedTable(Table):
     def _without_footer(self, chunk: Chunk, rows: int | None) -> Chunk:
         text = self._file.decode(chunk.data)
         footer = self._layout.footer(text, chunk.line, rows if self._options.footer is None else self._options.footer)
+        if rows is None and self._rows_from_totals:
+            footer = self._layout.footer(text, chunk.line, len(footer) + self._rows_from_totals)
+            self.notes[:] = [note for note in self.notes if not note.startswith(_FOOTER)]
         if not footer:
             return chunk._replace(data=b"", lines=0) if text.isspace() else chunk
         start, lines = f"line {footer[0].line:,}, {quoted(footer[0].filled[0])}", footer[0].line - chunk.line
-        self._typist.note(f"Left out as a footer: {counted(len(footer), 'row')} from {start}.")
+        self._typist.note(f"{_FOOTER} {counted(len(footer), 'row')} from {start}.")
         return chunk._replace(data="".join(islice(io.StringIO(text), lines)).encode(), lines=lines)
 
     def _is_regular(self, chunk: Chunk, block: Block) -> bool:

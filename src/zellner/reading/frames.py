@@ -147,4 +147,6 @@ def _from_polars(series: Any) -> Any:
     """Without pyarrow, which `to_pandas` would need."""
     if (levels := getattr(series.dtype, "categories", None)) is not None and str(series.dtype).startswith("Enum"):
         return pd.Categorical(series.to_list(), levels.to_list())
+    if str(series.dtype).endswith("Int128"):  # NumPy has no such type.
+        series = series.cast(float)
     return pd.Series(series.to_list() if series.dtype.is_nested() else series.to_numpy(), copy=False)

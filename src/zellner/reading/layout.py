@@ -19,8 +19,13 @@ from zellner.syntax import normalise
 _SAMPLE_ROWS = 100
 _SAMPLE_CELLS = 3000
 _TOTAL = re.compile(
-    r"((grand|sub|column) ?)?(totals?|sum|summe|gesamt|mean|average|avg|median|mittelwert|sd|合計|平均):?",
+    r"((grand|sub|column) ?)?(total[es]?|sum|summe|gesamt\w*|mean|average|avg|median|mittelwert|итого|合計|平均)"
+    r"( ?\(.*\))?:?",
     re.IGNORECASE,
+)
+# These could be names or codes, so they count only beside one of the above.
+_STATISTIC = re.compile(
+    r"(n|count|min(imum)?|max(imum)?|range|s\.?[de]\.?|st\w*\.? ?(dev|err)[\w.]*|std|var\w*):?", re.I
 )
 
 
@@ -66,6 +71,8 @@ class Layout:
         names = [normalise(cell) for cell in header.cells]
         if not options.header and not any(map(is_word, names)) and any("." in name for name in names):
             raise DataError(f"Line {header.line} of {quoted(label)} holds only numbers. Add a row of column names.")
+        if described := _description_rows(body):
+            header, body = header._replace(next_line=body[described - 1].next_line), body[described:]
         width = Counter(len(row.cells) for row in body).most_common(1)[0][0] if body else len(names)
         if width == len(names) + 1 > 2 and _has_row_names(body, width):
             names.insert(0, "")
@@ -81,6 +88,7 @@ class Layout:
             if cell.strip() and not names[place]
         }
         inferred = [f"header on line {header.line}"] * (header.line > 1) + ["decimal commas"] * (decimal == ",")
+        inferred += [f"{counted(described, 'row')} of words under the header left out"] * (described > 0)
         inferred += [f"unnamed column {place + 1} left out" for place in sorted(unnamed)[:5]]
         places = {name: place for place, name in enumerate(names) if name}
         return cls(sep, decimal, header, places, width, max(width - len(names), 0), inferred)
@@ -110,18 +118,33 @@ class Layout:
         rows = [row for row in records(text[start:], self.sep, first_line + text.count("\n", 0, start)) if row.filled]
         if count is not None:
             return rows[max(len(rows) - count, 0) :]
-        kept = len(rows)
-        while kept > 1 and self._is_footer(rows[kept - 1], rows[kept - 2], text):
-            kept -= 1
+        kept = place = len(rows)
+        while place > 1:
+            place, first = place - 1, rows[place - 1].filled[0]
+            if self._is_footer(rows[place], rows[place - 1], text) and (kept == place + 1 or _TOTAL.fullmatch(first)):
+                kept = place
+            elif not _STATISTIC.fullmatch(first):
+                break
+            elif (
+                kept == place + 1 < len(rows)
+                and _TOTAL.fullmatch(rows[kept].filled[0])
+                and _is_lone(first, text, self.sep)
+            ):
+                kept = place
         return rows[kept:]
 
     def _is_footer(self, row: Record, above: Record, text: str) -> bool:
         first, *rest = row.filled
-        if _TOTAL.fullmatch(first):  # Unless it is a level, which would occur above too.
-            return len(re.findall(rf"(?<![^\n\"{re.escape(self.sep)}]){re.escape(first)}(?![\w ])", text)) <= 1
+        if _TOTAL.fullmatch(first):
+            return _is_lone(first, text, self.sep)
         is_short_prose = len(row.cells) < len(self.places) and all(map(is_word, row.filled))
         stands_apart = row.line > above.next_line or " " in first
         return len(self.places) > 1 and is_word(first) and stands_apart and (not rest or is_short_prose)
+
+
+def _is_lone(label: str, text: str, sep: str) -> bool:
+    """A level would occur above too."""
+    return len(re.findall(rf"(?<![^\n\"{re.escape(sep)}]){re.escape(label)}(?![\w ])", text)) <= 1
 
 
 def _sample(text: str, sep: str, from_line: int = 1) -> list[Record]:
@@ -167,6 +190,21 @@ def _header_place(rows: list[Record]) -> int:
     return place
 
 
+def _description_rows(body: list[Record]) -> int:
+    """Units, or a survey's questions: the first rows, if they have words in columns of numbers, and no number."""
+    count = next((place for place, row in enumerate(body[:4]) if any(map(figure, row.filled))), 0)
+    if not count:
+        return 0
+    columns = enumerate(zip(*(row.cells for row in body[count:]), strict=False))
+    numeric = [
+        place for place, cells in columns if 2 * sum(figure(cell.strip()) is not None for cell in cells) > len(cells)
+    ]
+    worded = (
+        sum(is_word(row.cells[place].strip()) for place in numeric if place < len(row.cells)) for row in body[:count]
+    )
+    return count if len(numeric) > 1 and all(worded) else 0
+
+
 def _has_row_names(body: list[Record], width: int) -> bool:
     """R's `write.table` gives the column of row names no place in the header."""
     firsts = [row.cells[0] for row in body]
@@ -181,4 +219,9 @@ def _decimal_mark(body: list[Record], sep: str) -> str | None:
         return "."
     figures = filter(None, map(figure, [cell for row in body for cell in row.filled][:_SAMPLE_CELLS]))
     marks = {mark for found in figures if len(found.values) == 1 for mark in found.values}
-    return marks.pop() if len(marks) == 1 else "." if not marks and sep != ";" else None
+    if marks:
+        return marks.pop() if len(marks) == 1 else None
+    # A writer that prints 850 as it is would not pad 1.2 to 1.200.
+    columns = (" ".join(cells) for cells in zip(*(row.cells for row in body), strict=False))
+    grouped = any(re.search(r"\d\.\d\d0\b", cells) and re.search(r"(?<!\S)\d{3}(?!\S)", cells) for cells in columns)
+    return None if sep == ";" or grouped else "."

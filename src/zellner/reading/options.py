@@ -2,9 +2,11 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from zellner.errors import OptionError, check_choice, check_count, quoted
+from zellner.reading.spellings import figure
 
 SEPARATORS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ",", "space": " "}  # A tie goes to the first.
 
@@ -20,12 +22,13 @@ class ReadOptions:
     sheet: str | int | None = None
     missing: tuple[str, ...] = ()
     text: tuple[str, ...] = ()
+    codes: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, **given: Any) -> "ReadOptions":
         for name in given:
             check_choice("A reading option", name, cls.__dataclass_fields__)
-        given |= {name: _texts(given.get(name, ())) for name in ("missing", "text")}
+        given |= {name: _texts(given.get(name, ())) for name in ("missing", "text", "codes")}
         if (sep := given.get("sep")) is not None:
             given["sep"] = sep = (SEPARATORS | {"\\t": "\t"}).get(str(sep), str(sep))
             if len(sep) != 1 or not sep.isascii() or sep.isalnum() or sep in '"\r\n\0':
@@ -40,7 +43,17 @@ class ReadOptions:
             if given.get("decimal") == given["thousands"]:
                 raise OptionError("decimal and thousands must be different marks.")
             given["decimal"] = "," if given["thousands"] == "." else "."
+        for code in given["missing"]:
+            is_list = code.count(",") > (given.get("decimal") == ",")
+            if is_list and any(figure(part.strip()) for part in code.split(",")):
+                raise OptionError(
+                    f"Give the missing codes {quoted(code)} one by one; or set decimal, if it is one number."
+                )
         return cls(**given)
+
+    @cached_property
+    def missing_numbers(self) -> list[float]:
+        return [next(iter(found.values.values())) for found in map(figure, self.missing) if found]
 
 
 def _texts(given: Any) -> tuple[str, ...]:

@@ -3,6 +3,7 @@
 import glob
 import os
 import sys
+from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -34,7 +35,7 @@ def open_table(data: Any, options: ReadOptions = _DEFAULTS, executor: Any = None
     if given and all(isinstance(each, str | os.PathLike) for each in given):
         paths = [path for each in given for path in _files(each)]
         table = _open_file(options, paths[0]) if len(paths) == 1 else Stacked(paths, partial(_open_file, options))
-        table.read_with = {name: value for name, value in vars(options).items() if value not in (None, ())}
+        table.read_with = {name: value for name, value in asdict(options).items() if value not in (None, ())}
         return table
     if hasattr(type(data), "readline"):
         return DelimitedTable(TextFile.from_stream(data, "the stream", options.encoding), options)
@@ -51,7 +52,7 @@ def _files(given: str | os.PathLike[str]) -> list[Path]:
     """A path, a pattern such as "part-*.csv", or a folder of Parquet files."""
     path = Path(os.path.expanduser(given))  # noqa: PTH111, since Path's own raises for an unknown user.
     if os.path.isdir(path):  # noqa: PTH112, since Path's own raises for a name that is too long.
-        found, advice = sorted(path.glob("*.parquet")), "It is a folder; name a file, or a pattern such as '*.csv'."
+        found, advice = sorted(path.rglob("*.parquet")), "It is a folder; name a file, or a pattern such as '*.csv'."
     elif os.path.exists(path):  # noqa: PTH110
         return [path]
     else:

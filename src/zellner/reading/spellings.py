@@ -85,5 +85,5 @@ def missing_labels(spellings: Collection[str]) -> set[str]:
 def meant_as_labels(spellings: Collection[str]) -> frozenset[str]:
     """The exceptions: a minus beside a plus, and "NA" among regions or two-letter codes."""
     others = set(spellings) - missing_labels(spellings)
-    codes = others & _REGIONS or (len(others) > 1 and all(re.fullmatch("[A-Z]{2}", text) for text in others))
+    codes = others & _REGIONS or (others and all(re.fullmatch("[A-Z]{2}", text) for text in others))
     return frozenset(["NA"] * bool(codes) + ["-", "--"] * ("+" in others))

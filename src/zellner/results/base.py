@@ -14,7 +14,7 @@ import pandas as pd
 from zellner.design import variables
 from zellner.design.model import Model
 from zellner.display.document import Piece, to_text
-from zellner.display.files import Destination, check_destination, write_csv, write_text
+from zellner.display.files import Destination, check_destination, check_text_suffix, write_csv, write_text
 from zellner.errors import OptionError, check_choice, listing, quoted
 from zellner.results.invocation import Invocation
 
@@ -121,6 +121,7 @@ class Result(Presentable):
         from zellner.results.reports.page import write_report
 
         check_destination(path, self._inputs)
+        check_text_suffix(path, ".html")
         write_report(self, path)
 
     def origin(self) -> dict[str, Any]:
@@ -139,6 +140,10 @@ class Result(Presentable):
     def _priors(self) -> str:
         on_models = self._origin.options.get("model_prior")
         return f"{self.prior} on slopes, {on_models} on models" if on_models else self.prior or "flat"
+
+    @property
+    def _why_dropped(self) -> str:
+        return "missing values" + " or a weight of zero" * (self._model.dataset.rows.weights in self.missing)
 
     def _about(self) -> list[Piece]:
         gaps = listing(f"{name} {count:,}" for name, count in self.missing.items())

@@ -91,6 +91,8 @@ def coefficients_section(result: Comparison, table: pd.DataFrame, level: float, 
     return [
         Heading(f"Coefficients averaged over {scope}, with {100 * level:g}% credible intervals"),
         Grid(("coefficient", "mean", "sd", "lower", "upper"), rows),
+        *["A blank row is a term too improbable to be estimated. Fit a model that holds it."]
+        * any(not row[1] for row in rows),
     ]
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from zellner.design import passes, variables
 from zellner.design.model import Model
 from zellner.design.new_rows import code_fitted_rows
-from zellner.errors import OptionError, check_between, check_choice
+from zellner.errors import OptionError, check_between, check_choice, listing
 from zellner.reading.table import Block, Labels
 from zellner.samplers.predictive import Predictive
 
@@ -42,7 +42,9 @@ def partial_line(model: Model, predictive: Predictive, x: str | None, level: flo
     y, response = matrix[:, -1], model.dataset.response
     if len(inputs) > 1:
         y = y - matrix[:, :-1] @ predictive.mean + np.interp(values, grid, for_mean[:, 0])
-        response += ", adjusted for the rest"
+        crossed = (term for term in model.always + model.free if along in term.inputs)
+        partners = dict.fromkeys(name for term in crossed for name in term.inputs if name != along)
+        response += f", averaged over {listing(partners, 3)}" if partners else ", adjusted for the rest"
     return values, y, grid, for_mean, for_new, (along, response), level
 
 

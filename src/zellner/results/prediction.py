@@ -9,6 +9,7 @@ import pandas as pd
 from zellner.arrays import Floats
 from zellner.design.new_rows import code_fitted_rows, code_new_rows
 from zellner.errors import check_between, check_choice
+from zellner.reading.options import ReadOptions
 from zellner.reading.sources import open_table
 from zellner.results.base import Result
 from zellner.samplers.predictive import Predictive
@@ -30,8 +31,11 @@ class Predicting(Result):
         if interval is not None:
             check_choice("interval", interval, ("prediction", "mean"))
         check_between("level", level, 0, 1)
+        missing = (self._model.dataset.rows.table.read_with or {}).get("missing", ())
         usable, values, weights = code_new_rows(
-            self._model, open_table(new), None if interval else self._predictive.mean[:, None]
+            self._model,
+            open_table(new, ReadOptions(missing=missing)),
+            None if interval else self._predictive.mean[:, None],
         )
         if interval:
             values = self._predictive.predict(values, None if interval == "mean" else weights, level)

@@ -62,8 +62,23 @@ def _term_findings(result: Any) -> list[str]:
         "The evidence on {} is only anecdotal: the data do not decide.": terms.index[terms.log_bf.abs() < _MODERATE],
         "There is moderate or stronger evidence against {}.": terms.index[terms.log_bf <= -_MODERATE],
     }
+    if rivals := _rivals(result, terms.inclusion.drop(likely.index)):
+        sentences.append(
+            f"At least one of {in_words(rivals)} helps to predict {response}, but the data cannot tell which."
+        )
+        groups = {sentence: names.difference(rivals, False) for sentence, names in groups.items()}
     sentences = sentences or [f"No term is clearly needed to predict {response}."]
     return sentences + [sentence.format(in_words(names)) for sentence, names in groups.items() if len(names)]
+
+
+def _rivals(result: Any, inclusion: pd.Series) -> list[str]:
+    """Terms that stand in for one another: each is in doubt, but the models with none of them are not."""
+    for count in range(2, min(len(inclusion), _SPELT_OUT) + 1):
+        names = inclusion.index[:count]
+        none = 1 - result.models.probability[~result.models.terms.map(set(names).isdisjoint)].sum()
+        if none < min(0.05, (1 - inclusion[names]).prod() / 4):
+            return list(names)
+    return []
 
 
 def _support(result: Any, name: str, row: pd.Series) -> str:
@@ -73,8 +88,8 @@ def _support(result: Any, name: str, row: pd.Series) -> str:
         f"factor {from_log(row.log_bf)}; probability {_share(row.inclusion)}, up from {_share(row.prior_inclusion)})."
     )
     variable, *more = model.free[result.free_terms.index(name)].variables
-    is_alone = sum(variable in term.variables or f"({name}" in term.label for term in model.always + model.free) == 1
-    if more or not is_alone or not isinstance(variable, Name) or variable in model.dataset.coding.levels:
+    is_number = not more and isinstance(variable, Name) and variable not in model.dataset.coding.levels
+    if not is_number or sum(variable.text in term.inputs for term in model.always + model.free) > 1:
         return sentence
     mean, sd, lower, upper = result.coefficients().loc[name]
     change, lower, upper = (estimate(value, sd) for value in (abs(mean), lower, upper))
@@ -95,8 +110,9 @@ def _best_model(result: Any) -> str:
     )
     if not (terms := best.terms[len(result.always) :]):
         return f"{among}, the most probable has {null} alone (probability {_share(best.probability)})."
+    held = in_words(terms) + " besides the forced terms" * bool(result.always)
     return (
-        f"{among}, the most probable has {in_words(terms)} (probability {_share(best.probability)}; R\u00b2 "
+        f"{among}, the most probable has {held} (probability {_share(best.probability)}; R\u00b2 "
         f"{best.r2:.2f}). Its Bayes factor against {null} alone is {from_log(best.log_bf)}."
     )
 

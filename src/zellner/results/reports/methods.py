@@ -58,13 +58,13 @@ def methods(result: Any) -> list[PagePiece]:
 
 def _data(result: Any) -> list[str]:
     model, weights = result._model, result._model.dataset.rows.weights
-    terms = in_words([term.label for term in model.free] or ["no free term"], 12)
+    terms = in_words([term.label for term in model.always + model.free] or ["the intercept alone"], 12)
     rows = counted(result.rows_used, "observation") + f", weighted by {weights}" * (weights is not None)
     forced = in_words([term.label for term in model.always] or [""], 12)
     return [
         f"We ran a Bayesian linear regression of {model.dataset.response} on {terms} with zellner {__version__}, "
         f"using {rows}.",
-        *[f"We excluded {counted(result.rows_dropped, 'row')} with missing values."] * (result.rows_dropped > 0),
+        *[f"We excluded {counted(result.rows_dropped, 'row')} with {result._why_dropped}."] * (result.rows_dropped > 0),
         *[f"Every model held {forced}{', with a flat prior' * (not model.shared)}."] * bool(model.always),
     ]
 
@@ -92,8 +92,10 @@ def _computation(result: Any) -> list[str]:
         return [f"The posterior was sampled ({result._how})." + checked * (result.sampler != "direct")]
     if "hypothesis" in options:
         sentences = [f"We weighed {options['hypothesis']} by its posterior and prior odds (Klugkist et al., 2005)."]
+        sentences += result._origin.notes
     else:
-        sentences = [_BY_METHOD[result.method]] if hasattr(result, "method") else []
+        sentences = [f"We weighed that model against {result.denominator}."] if hasattr(result, "denominator") else []
+        sentences += [_BY_METHOD[result.method]] if hasattr(result, "method") else []
     if hasattr(result, "models"):
         sentences.append(
             "A term's inclusion Bayes factor is its posterior over its prior odds of being in the model. Coefficients "

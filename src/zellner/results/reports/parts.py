@@ -43,6 +43,7 @@ def residual_checks(result: Any) -> tuple[list[str], list[PagePiece]]:
     faults = {
         "the residuals curve with the fitted values": abs(curvature) > least,
         f"the residuals' spread {'grows' if fanning > 0 else 'shrinks'} with the fitted values": abs(fanning) > least,
+        "one row lies so far from the rest that it carries the fit": rows >= 10 and np.max(centred**2) > 0.6 * rows,
         "the residuals are skewed": abs(skewness) > max(2.6 * math.sqrt(6 / rows), 0.5),
         "more rows than expected lie far from the fit": far > max(2 * expected, expected + 3 * math.sqrt(expected) + 1)
         or np.abs(residuals).max() > math.sqrt(2 * math.log(rows)) + 1.5,
@@ -61,7 +62,9 @@ def residual_checks(result: Any) -> tuple[list[str], list[PagePiece]]:
 
 def dropped_rows(result: Any) -> list[str]:
     total = result.rows_used + result.rows_dropped
-    return [f"Missing values cost {result.rows_dropped:,} of the {total:,} rows."] * (result.rows_dropped > 0)
+    return [f"Of {total:,} rows, {result.rows_dropped:,} were left out for {result._why_dropped}."] * (
+        result.rows_dropped > 0
+    )
 
 
 def _standardised(values: Any) -> Any:

@@ -34,7 +34,7 @@ def fit_sections(result: Any) -> Sections:
 
 
 def bayes_factor_sections(result: Any) -> Sections:
-    findings, robustness = [result._verdict], list[PagePiece]()
+    findings, robustness = [result._verdict, *result._origin.notes], list[PagePiece]()
     if result._rerun is not None:
         named = result.robustness(NAMED_SCALES).log_bf
         least, most = (f"{from_log(value)} ({strength(value)})" for value in (named.min(), named.max()))
