@@ -3,7 +3,7 @@
 import numpy as np
 
 import zellner as zn
-from benchmarks.timing import EXAMPLES, SCRATCH, row, run_cli, run_r, saved, table, timed, timed_r
+from benchmarks.timing import EXAMPLES, row, run_cli, run_r, saved, table, timed, timed_r
 
 REGRESSION_BF = "regressionBF(rating ~ ., attitude, progress = FALSE)"
 BMS = "bms(d, mcmc = 'enumerate', g = 'UIP', user.int = FALSE)"
@@ -25,9 +25,6 @@ def rows():
     command = ("compare", EXAMPLES / "attitude.csv", "rating ~ .")
     theirs = timed(lambda: run_r(f"library(BayesFactor); {REGRESSION_BF}"), 9)
     yield row("`attitude`, whole process", timed(lambda: run_cli(*command), 9), "BayesFactor", theirs)
-    first = timed(lambda: run_cli(*command, NUMBA_CACHE_DIR=str(SCRATCH / "cache")), 1, warm=False)
-    yield row("`attitude`, first run ever, which compiles", first)
-    yield row("`zellner --help`", timed(lambda: run_cli("--help")))
     theirs = timed_r("library(BayesFactor)", "lmBF(formula(attitude), attitude)", 20)
     yield row(
         "One Bayes factor, `attitude`",
@@ -36,7 +33,7 @@ def rows():
         theirs,
     )
 
-    bms = timed_r(f"library(BMS); d <- read.csv('{saved(table(200, 15), 'p15.csv')}')", BMS) / 2**15
+    bms = timed_r(f"library(BMS); d <- read.csv('{saved(table(200, 15), 'p15.csv')}')", BMS, 5) / 2**15
     plain, noise = table(200, 26), table(200, 26, effects=())
     mixed = table(200, 20).assign(f=np.resize(list("abc"), 200), h=np.resize(list("abcde"), 200))
     cases = {

@@ -6,7 +6,7 @@ import subprocess
 import pandas as pd
 
 import zellner as zn
-from benchmarks.timing import EXAMPLES, row, saved, table, timed, timed_r
+from benchmarks.timing import EXAMPLES, row, run_cli, run_r, saved, table, timed, timed_r
 
 BAMBI = """
 import time, bambi, arviz, pandas
@@ -48,3 +48,7 @@ def rows():
     for name, prior in (("JZS", "jzs"), ("own priors", "slopes ~ student_t(3, 0, 1); sigma ~ half_cauchy(10)")):
         ours = timed(lambda prior=prior: zn.fit("rating ~ .", attitude, prior=prior).summary())
         yield row(f"Default fit and summary, `attitude`, {name}", ours, *peer)
+
+    script = "suppressMessages(library(MCMCpack)); summary(MCMCregress(rating ~ ., attitude))"
+    ours = timed(lambda: run_cli("fit", EXAMPLES / "attitude.csv", "rating ~ ."))
+    yield row("Default fit and summary, `attitude`, whole process", ours, "MCMCpack", timed(lambda: run_r(script)))

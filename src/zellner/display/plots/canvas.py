@@ -51,18 +51,21 @@ def labels(names: Iterable[str], limit: int = 36) -> dict[str, str]:
     """Users' names as labels: never mathematics, and if long, cut where they stay apart."""
     whole = {name: printable(name) for name in names}
 
-    def cut(name: str, head: int, resume: int | None) -> str:
+    def cut(name: str, start: int) -> str:
+        """Its two ends; or from a later `start`, one stretch of it."""
         room = max(limit * len(name) // max(cell_len(name), 1), 8)  # Some scripts are twice as wide.
         if len(name) <= room:
             return name
-        head = head * room // limit
-        rest = room - head - 1
-        start = len(name) - rest if resume is None else max(min(resume, len(name) - rest), head)
-        return f"{name[:head]}\u2026{name[start : start + rest]}" + "\u2026" * (start + rest < len(name))
+        if not start:
+            return f"{name[: 2 * room // 3]}\u2026{name[2 * room // 3 + 1 - room :]}"
+        start = min(start, len(name) - room + 1)
+        return f"\u2026{name[start : start + room - 1]}" + "\u2026" * (start + room <= len(name))
 
-    cuts = [(2 * limit // 3, None), (limit // 4, None), *((limit // 4, start) for start in range(8, 200, 8))]
-    options = ({name: cut(shown, *where) for name, shown in whole.items()} for where in cuts)
-    best = max(options, key=lambda option: len(set(option.values())))
+    ends, *stretches = ({name: cut(shown, start) for name, shown in whole.items()} for start in range(0, 200, 4))
+    most = max(len(set(option.values())) for option in (ends, *stretches))
+    # The middle one of those that serve has the telling words near its centre. The last ones are all the same.
+    serving = list({tuple(each.values()): each for each in stretches if len(set(each.values())) == most}.values())
+    best = ends if len(set(ends.values())) == most else serving[len(serving) // 2]
     return {name: label.replace("$", r"\$") for name, label in best.items()}
 
 
