@@ -61,3 +61,12 @@ def client():
         Client(cluster, set_as_default=False) as client,
     ):
         yield client
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(content, name="data.csv", encoding="utf-8"):
+        (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode(encoding))
+        return tmp_path / name
+
+    return save

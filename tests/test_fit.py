@@ -120,6 +120,10 @@ def test_a_seed_gives_the_same_draws_on_any_thread_count(attitude, monkeypatch, 
         monkeypatch.setenv("ZELLNER_THREADS", threads)
         runs.append(zn.fit("rating ~ .", attitude, draws=9000, seed=7, **options).to_array())
     np.testing.assert_array_equal(*runs)
+    lone = [zn.fit("rating ~ .", attitude, chains=1, draws=30_000, seed=7, **options).to_array()]
+    monkeypatch.setenv("ZELLNER_THREADS", "1")
+    lone.append(zn.fit("rating ~ .", attitude, chains=1, draws=30_000, seed=7, **options).to_array())
+    np.testing.assert_array_equal(*lone)
     unseeded = zn.fit("rating ~ .", attitude, draws=50, **options)
     again = zn.fit("rating ~ .", attitude, draws=50, seed=unseeded.seed, **options)
     np.testing.assert_array_equal(unseeded.to_array(), again.to_array())

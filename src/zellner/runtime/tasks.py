@@ -3,7 +3,7 @@
 import os
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -63,6 +63,16 @@ def run_tasks(task: Callable[[Job], Outcome], jobs: Iterable[Job], executor: Any
                 yield waiting.popleft().result()
         while waiting:
             yield waiting.popleft().result()
+
+
+def ahead(task: Callable[[Job], Outcome], jobs: Sequence[Job]) -> Iterator[Outcome]:
+    """Like `map`, strictly in order, but each job runs on another thread while the last one's outcome is in use."""
+    with ThreadPoolExecutor(1) as pool:
+        waiting = deque(pool.submit(task, job) for job in jobs[:2])
+        for job in jobs[2:]:
+            yield waiting.popleft().result()
+            waiting.append(pool.submit(task, job))
+        yield from (future.result() for future in waiting)
 
 
 @dataclass

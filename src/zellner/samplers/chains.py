@@ -12,7 +12,7 @@ from zellner.arrays import Floats, Ints
 from zellner.errors import ConvergenceError
 from zellner.runtime.progress import progress
 from zellner.runtime.randomness import Generator
-from zellner.runtime.tasks import run_tasks
+from zellner.runtime.tasks import ahead, run_tasks, thread_count
 from zellner.samplers import diagnostics, proposals
 from zellner.samplers.modes import undefined_density
 from zellner.samplers.moves import CRANK, OWN, PLAIN, Noise, Proposal, advance
@@ -79,9 +79,12 @@ class Chains:
     def _fill(self, run: Run, thin: int, start: int, end: int, chain: int) -> None:
         position, size = self.positions[chain], self.positions.shape[1]
         scratch, batch = np.empty((6, size + 2 * len(self.proposal.means))), max(_NOISE_CELLS // (size * thin), 20)
-        for first in range(start, end, batch):
+        firsts = range(start, end, batch)
+        steps = [min(batch, end - first) * thin for first in firsts]
+        # Random numbers are a third of a cheap step, and a spare core can make them meanwhile.
+        each = ahead if len(steps) > 4 and 2 * len(self.positions) <= thread_count() else map
+        for first, noise in zip(firsts, each(partial(self._noise, self.streams[chain]), steps), strict=True):
             rows = (chain, slice(first, min(first + batch, end)))
-            noise = self._noise(self.streams[chain], (rows[1].stop - first) * thin)
             outputs = (run.points[rows], run.draws[rows], run.log_densities[rows], run.tally[chain])
             if not advance(self.target, self.proposal, noise, position, scratch, *outputs):
                 raise undefined_density(position)
