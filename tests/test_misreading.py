@@ -10,6 +10,8 @@ from test_reading import FRAME, HEADER, LINES, assert_clean, text_of
 
 import zellner as zn
 from zellner.reading import chunks
+from zellner.reading.table import Block
+from zellner.reading.totals import rows_from_totals
 
 SUMS = ",".join(f"{total:.2f}" for total in FRAME.iloc[:, :3].sum())
 
@@ -31,6 +33,12 @@ def test_summary_rows_are_left_out_whatever_their_label(saved, ending):
 
 def test_rows_that_only_resemble_a_summary_stay(saved):
     assert len(zn.read(saved(text_of("name,a,b", "Al,1,0", "Bo,0,1", "Cy,0,0", "Di,0,0", "Max,1,1")))) == 5
+
+
+@pytest.mark.parametrize("columns", [1, 2, 3])
+def test_skewed_counts_are_not_taken_for_totals(columns):
+    tables = np.random.default_rng(0).negative_binomial(0.3, 0.1, (2000, columns, 12)).astype(float)
+    assert not any(rows_from_totals(Block(dict(zip("abc", table, strict=False)), 12)) for table in tables)
 
 
 def test_totals_under_a_long_table_are_refused(saved, monkeypatch):

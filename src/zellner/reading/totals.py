@@ -6,6 +6,7 @@ from zellner.arrays import Floats
 from zellner.reading.table import Block, Labels
 
 _LAST_ROWS = 8  # Counts, means and the like may follow the totals.
+_LEAST_ROWS = 5
 _COLUMNS = 50
 _COMPARED_ROWS = 1000
 
@@ -13,7 +14,7 @@ _COMPARED_ROWS = 1000
 def rows_from_totals(table: Block) -> int:
     """How many rows end a whole table, from one that holds the sums of those above it; or 0."""
     values = _numbers(table, table.rows)
-    count = min(_LAST_ROWS, table.rows - 3)
+    count = min(_LAST_ROWS, table.rows - _LEAST_ROWS)
     if count < 1 or not len(values):
         return 0
     filled, last = np.nan_to_num(values, nan=0, posinf=0, neginf=0), values[:, -count:]
@@ -22,11 +23,12 @@ def rows_from_totals(table: Block) -> int:
         matches = np.abs(last - filled.cumsum(axis=1)[:, above]) < 1e-3 * np.abs(last)
         if not matches.any():
             return 0
-        # Small counts can match by chance.
-        matches &= np.cumsum(filled != 0, axis=1)[:, above] >= 3
-        outsized = matches & (np.abs(last) > 1.5 * np.maximum.accumulate(np.abs(filled), axis=1)[:, above])
-        precise = matches & (last % 1 != 0)
-    is_total = _in_most(matches, last) & (outsized.any(axis=0) | (precise.sum(axis=0) > 1))
+        # Sparse counts and round numbers can match by chance, and a row of data must never be lost.
+        matches &= np.cumsum(filled != 0, axis=1)[:, above] >= _LEAST_ROWS
+        excess = np.where(matches, np.abs(last) / np.maximum.accumulate(np.abs(filled), axis=1)[:, above], 1)
+        outsized = np.maximum(excess, 1).prod(axis=0) > 8
+        precise = (matches & (np.abs(last - last.round(1)) > 1e-3)).sum(axis=0) > 1
+    is_total = _in_most(matches, last) & (outsized | precise)
     return count - int(is_total.argmax()) if is_total.any() else 0
 
 
@@ -45,4 +47,4 @@ def _numbers(block: Block, last_rows: int) -> Floats:
 
 
 def _in_most(found: Floats, rows: Floats) -> Floats:
-    return 2 * found.sum(axis=0) > (np.abs(rows) > 0).sum(axis=0)
+    return 2 * found.sum(axis=0) > np.isfinite(rows).sum(axis=0)
