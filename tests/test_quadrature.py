@@ -19,7 +19,7 @@ def test_extremes(row):
     prior, size = JZS(row.r if row.r == "medium" else float(row.r)), SampleSize(int(row.n), int(row.n))
     found = evidence(prior, size, int(row.k), float(row.one_minus_r2))
     assert found.log_bf == pytest.approx(float(row.log_bf), abs=1e-9, rel=1e-12)
-    assert -np.expm1(found.log_shrunk) == pytest.approx(float(row.shrinkage), abs=1e-12)
+    assert 1 - found.shrunk == pytest.approx(float(row.shrinkage), abs=1e-12)
 
 
 @given(st.integers(1, 60), st.integers(2, 3000), st.floats(-30, 0))

@@ -25,7 +25,7 @@ from zellner.space.structure import Masses
 
 MAX_MODELS = 2**44
 QUICK_MODELS = 2**33
-MAX_BULK = 302
+MAX_BULK = 302  # The bulk of 300 one-column terms, and next of 200.
 QUICK_BULK = 202
 _LIST_ALL = 2**11  # Up to here, one integral per model is quicker than building a table.
 

@@ -24,11 +24,11 @@ _BLOCK = 192  # Models that share one grid.
 
 
 class Evidence(NamedTuple):
-    """Per model: the log Bayes factor, and the logs of the posterior means of 1/(1+g) and of its square."""
+    """Per model: the log Bayes factor, and the posterior means of 1/(1+g) and of its square."""
 
     log_bf: Floats
-    log_shrunk: Floats
-    log_shrunk_squared: Floats
+    shrunk: Floats
+    shrunk_squared: Floats
 
 
 def log_bayes_factors(prior: SlopePrior, size: SampleSize, slopes: Any, unexplained: Any) -> Floats:
@@ -37,15 +37,15 @@ def log_bayes_factors(prior: SlopePrior, size: SampleSize, slopes: Any, unexplai
 
 def evidence(prior: SlopePrior, size: SampleSize, slopes: Any, unexplained: Any, shrinkage: bool = True) -> Evidence:
     slopes, unexplained = np.broadcast_arrays(slopes, np.clip(unexplained, LEAST_UNEXPLAINED, 1.0))
-    result = np.zeros((3, slopes.size))
+    result = np.ones((3, slopes.size))
+    result[0] = 0.0
     order = np.argsort(slopes.ravel(), kind="stable")[np.count_nonzero(slopes == 0) :]
     for start in range(0, len(order), _BLOCK):
         block = order[start : start + _BLOCK]
         result[0, block], g, weights = integrate(prior, size, slopes.flat[block], unexplained.flat[block])
         if shrinkage:
             shrunk = np.maximum(1 / (1 + g), 1e-140)
-            result[1:, block] = np.log([np.vecdot(weights, shrunk), np.vecdot(weights, shrunk**2)])
-            result[1:, block] -= np.log(weights.sum(axis=1))
+            result[1:, block] = [np.vecdot(weights, shrunk), np.vecdot(weights, shrunk**2)] / weights.sum(axis=1)
     return Evidence(*result.reshape(3, *slopes.shape))
 
 

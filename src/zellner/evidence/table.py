@@ -58,8 +58,7 @@ def tabulate(
         z = 2.0 ** octave[:, None] * (1 + (part[:, None] + np.append(_NODES, _CHECKS)) / 2**piece_bits)
         log_unexplained = (1 - z - onset[slopes, None, None]) / rows
         exact = evidence(prior, size, slopes[:, None, None], np.exp(log_unexplained), shrinkage)
-        others = [*np.exp(exact[1:]), np.zeros_like(exact.log_bf)] if shrinkage else []
-        values = np.stack([exact.log_bf, *others], axis=2)
+        values = np.stack([*exact, np.zeros_like(exact.log_bf)] if shrinkage else [exact.log_bf], axis=2)
         at_nodes, at_checks = values[..., : len(_NODES)], values[..., len(_NODES) :]
         level = at_nodes[..., :1]  # Taken out first, so that rounding scales with the change across a piece.
         cells = ((at_nodes - level) @ _cutter()).reshape(*values.shape[:3], -1, COEFFICIENTS)

@@ -118,9 +118,9 @@ class Layout:
         rows = [row for row in records(text[start:], self.sep, first_line + text.count("\n", 0, start)) if row.filled]
         if count is not None:
             return rows[max(len(rows) - count, 0) :]
-        kept = place = len(rows)
-        while place > 1:
-            place, first = place - 1, rows[place - 1].filled[0]
+        kept = len(rows)
+        for place in range(len(rows) - 1, 0, -1):
+            first = rows[place].filled[0]
             if self._is_footer(rows[place], rows[place - 1], text) and (kept == place + 1 or _TOTAL.fullmatch(first)):
                 kept = place
             elif not _STATISTIC.fullmatch(first):

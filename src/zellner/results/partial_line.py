@@ -20,8 +20,7 @@ def partial_line(model: Model, predictive: Predictive, x: str | None, level: flo
     check_between("level", level, 0, 1)
     rows, coding = model.dataset.rows, model.dataset.coding
     usable, matrix, weights = code_fitted_rows(model)
-    used = {variable: None for column in model.columns for variable, _ in column}
-    inputs = {name: None for variable in used for name in variables.columns_of(variable)}
+    inputs = dict.fromkeys(name for term in model.always + model.free for name in term.inputs)
     grouping = {name for factor in coding.levels for name in variables.columns_of(factor)}
     sample = next(filter(lambda block: block.rows, rows.table.map(_complete(rows.weights), rows.request)))
     numeric = [name for name in inputs if name not in grouping and not isinstance(sample.columns[name], Labels)]

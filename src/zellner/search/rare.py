@@ -36,23 +36,26 @@ def with_rare_sides(
     # A factor of e to spare, so that this never displaces an estimate that was right.
     sides[holds, terms] = np.clip(masses.total + found - best.log_weights[0] - 1, sides[holds, terms], ceiling)
 
-    for held, term in zip(*np.nonzero(np.isinf(sides) & possible), strict=True):
-        states, nearest = _start(space, model, term, held)
-        too_large = nearest.sum() > space.max_size or space.columns(nearest[None]).sum() > space.max_columns
-        nearest = states == IN if too_large or (held and space.dependent) else nearest
-        sides[held, term] = contest.listing(nearest[None]).log_weights[0]  # A lower bound, and better than zero.
+    holds, terms = np.nonzero(np.isinf(sides) & possible)
+    nearest = [_admissible(space, model, term, held) for term, held in zip(terms.tolist(), holds.tolist(), strict=True)]
+    # A lower bound, and better than zero.
+    sides[holds, terms] = contest.listing(np.array(nearest, bool).reshape(-1, space.terms)).log_weights
     return Masses(masses.total, sides[1], sides[0])
 
 
 def _start(space: Space, model: Bools, term: int, held: int) -> tuple[Ints, Bools]:
     """The states that keep a chain on one side of a term, and the nearest model there."""
-    states, nearest, changed = (
-        space.states.copy(),
-        model.copy(),
-        [term, *(space.needs if held else space.needed_by)[term]],
-    )
+    states, nearest = space.states.copy(), model.copy()
+    changed = [term, *(space.needs if held else space.needed_by)[term]]
     states[changed], nearest[changed] = IN if held else OUT, held
     return states, nearest
+
+
+def _admissible(space: Space, model: Bools, term: int, held: int) -> Bools:
+    """The nearest model on that side if it is sure to be admissible, or else the smallest."""
+    states, nearest = _start(space, model, term, held)
+    too_large = nearest.sum() > space.max_size or space.columns(nearest[None]).sum() > space.max_columns
+    return states == IN if too_large or (held and space.dependent) else nearest
 
 
 def _with_stand_ins(contest: Contest, states: Ints, model: Bools, lost: Bools) -> Bools:

@@ -40,7 +40,7 @@ def moments_of(contest: Contest, models: Bools, probabilities: Floats) -> Moment
     noise = probabilities[~chosen.any(axis=1)].sum()
     for batch, columns, factors in regression.subsets(chosen):
         left, weights, inverse = factors[:, -1, -1] ** 2, probabilities[batch], np.linalg.inv(factors[:, :-1, :-1])
-        lost, lost_squared = np.exp(evidence(contest.prior, regression.size, columns.shape[1], left)[1:])
+        _, lost, lost_squared = evidence(contest.prior, regression.size, columns.shape[1], left)
         fitted, local = np.vecdot(inverse, factors[:, None, :-1, -1]), np.searchsorted(places, columns)
         spread = weights * (left * (1 - lost) + (1 - left) * (lost - lost_squared)) / dof
         each = (weights * (1 - 2 * lost + lost_squared))[:, None, None] * fitted[:, :, None] * fitted[:, None]

@@ -61,12 +61,16 @@ def labels(names: Iterable[str], limit: int = 36) -> dict[str, str]:
         start = min(start, len(name) - room + 1)
         return f"\u2026{name[start : start + room - 1]}" + "\u2026" * (start + room <= len(name))
 
-    ends, *stretches = ({name: cut(shown, start) for name, shown in whole.items()} for start in range(0, 200, 4))
-    most = max(len(set(option.values())) for option in (ends, *stretches))
-    # The middle one of those that serve has the telling words near its centre. The last ones are all the same.
-    serving = list({tuple(each.values()): each for each in stretches if len(set(each.values())) == most}.values())
-    best = ends if len(set(ends.values())) == most else serving[len(serving) // 2]
-    return {name: label.replace("$", r"\$") for name, label in best.items()}
+    def cut_all(start: int) -> tuple[str, ...]:
+        return tuple(cut(shown, start) for shown in whole.values())
+
+    best = cut_all(0)
+    if len(set(best)) < len(whole):
+        stretches = dict.fromkeys(map(cut_all, range(4, 200, 4)))
+        if (most := max(len(set(each)) for each in stretches)) > len(set(best)):
+            serving = [each for each in stretches if len(set(each)) == most]
+            best = serving[len(serving) // 2]  # It has the telling words near its centre.
+    return {name: label.replace("$", r"\$") for name, label in zip(whole, best, strict=True)}
 
 
 def plot(draw: Callable[Arguments, Figure]) -> Callable[Arguments, Figure]:
