@@ -71,7 +71,7 @@ def test_row_numbers_under_usual_names(name):
     assert_clean(pd.concat([pd.Series(range(1, 25), name=name), FRAME], axis=1))
 
 
-def test_missing_codes_reach_value_labels_and_new_rows(tmp_path):
+def test_missing_codes_reach_value_labels_and_new_rows(tmp_path, command):
     table = FRAME.assign(site=np.resize([1.0, 2.0, 9.0], 24))
     labels = {"site": {1: "here", 2: "there", 9: "refused"}}
     pyreadstat.write_sav(table, path := str(tmp_path / "data.sav"), variable_value_labels=labels)
@@ -79,6 +79,9 @@ def test_missing_codes_reach_value_labels_and_new_rows(tmp_path):
     assert list(zn.read(path, codes="site").site) == list(table.site)
     predicted = zn.fit("score ~ site", zn.scan(path, missing=9)).predict(path)
     assert list(predicted["mean"].isna()) == list(table.site == 9)
+    expected = zn.compare("score ~ site", table).predict(table)
+    pd.testing.assert_frame_equal(zn.compare("score ~ site", zn.scan(path, codes="site")).predict(path), expected)
+    assert command("predict", path, "score ~ site", path, "--codes", "site")[1] == expected.to_csv(index=False)
 
 
 def test_partitioned_parquet_and_wide_integers(tmp_path):

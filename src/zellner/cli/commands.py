@@ -135,7 +135,7 @@ def predict(
     from zellner.priors.text import assignments
     from zellner.results.base import plain
 
-    table, rows = reading.open(file, output), reading.for_new_rows().open(new, output)
+    table, rows = reading.open(file, output), reading.open_new_rows(new, output)
     arguments = model.arguments()
     if using == "full" or assignments(arguments["prior"]):  # Priors per parameter suit only one model.
         result: zn.Fit | zn.Comparison = zn.fit(formula, table, **arguments)

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated, Any, Literal
 
 from cyclopts import Parameter
@@ -56,11 +56,12 @@ class ReadingOptions:
             raise OptionError("Two outputs have the same name, so one would be lost. Rename one.")
         return table
 
-    def for_new_rows(self) -> "ReadingOptions":
-        """Spellings carry over to a second file; its layout is its own."""
-        return ReadingOptions(
-            decimal=self.decimal, thousands=self.thousands, encoding=self.encoding, missing=self.missing
-        )
+    def open_new_rows(self, file: str, output: str | None) -> Any:
+        """Spellings and codes carry over to a second file; its layout is its own, and it may lack the response."""
+        carried = replace(self, sep=None, header=None, footer=None, sheet=None, text=(), codes=())
+        table = carried.open(file, output)
+        codes = tuple(name for name in self.codes if name in table.names)
+        return replace(carried, codes=codes).open(file) if codes else table
 
 
 @Parameter(name="*", group="Model")

@@ -31,10 +31,11 @@ class Predicting(Result):
         if interval is not None:
             check_choice("interval", interval, ("prediction", "mean"))
         check_between("level", level, 0, 1)
-        missing = (self._model.dataset.rows.table.read_with or {}).get("missing", ())
+        read_with = self._model.dataset.rows.table.read_with or {}
+        options = ReadOptions(missing=read_with.get("missing", ()), codes=read_with.get("codes", ()))
         usable, values, weights = code_new_rows(
             self._model,
-            open_table(new, ReadOptions(missing=missing)),
+            open_table(new, options),
             None if interval else self._predictive.mean[:, None],
         )
         if interval:
